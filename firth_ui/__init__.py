@@ -1,0 +1,1 @@
+"""What the pages and the `firth` command share: charts, widgets, wording and reports."""
