@@ -1,0 +1,91 @@
+"""What every chart shares: the colours, the cached spec and the odds-ratio axis.
+
+Field names are fixed in the code, because Vega-Lite reads dots and brackets in them as paths. Users' text
+goes in values and titles.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec
+
+import altair as alt
+
+from firth_ui.document import Dataset, Spec
+
+# Told apart under every common colour blindness, and at least 3:1 against both themes' backgrounds.
+FIRTH_COLOR = "#1b7fc4"
+ML_COLOR = "#d55e00"
+NEUTRAL_COLOR = "#7b8089"
+FIRTH = "Firth"
+ML = "Maximum likelihood"
+SOLID, DASHED, DOTTED = [1, 0], [6, 4], [2, 3]
+
+P = ParamSpec("P")
+
+
+def cached_spec(build: Callable[P, alt.TopLevelMixin]) -> Callable[P, Spec]:
+    """Turn a function that builds a chart into one that returns its spec, built once for each argument."""
+
+    @wraps(build)
+    def spec(*args: P.args, **kwargs: P.kwargs) -> Spec:
+        built = build(*args, **kwargs).to_dict(validate=False)
+        built.pop("config", None)  # Altair's default size would override the container's
+        return built
+
+    return lru_cache(maxsize=64)(spec)  # type: ignore[return-value]
+
+
+def layer(name: str) -> alt.Chart:
+    """A chart on the dataset of this name in `Figure.data`."""
+    return alt.Chart(alt.NamedData(name))
+
+
+def method_style(*, legend: bool = True) -> dict[str, Any]:
+    """Encodings for lines whose field `method` is FIRTH or ML: a colour, and a dash as a second cue."""
+    key = alt.Legend(title=None, orient="top", symbolType="stroke", symbolSize=400) if legend else None
+    methods = [FIRTH, ML]
+    return {
+        "color": alt.Color(
+            "method:N", scale=alt.Scale(domain=methods, range=[FIRTH_COLOR, ML_COLOR]), legend=key
+        ),
+        "strokeDash": alt.StrokeDash(
+            "method:N", scale=alt.Scale(domain=methods, range=[SOLID, DASHED]), legend=key
+        ),
+    }
+
+
+def odds_ratio_axis(title: str = "Odds ratio (log scale)") -> alt.X:
+    """The axis for a field `log_or`, labelled as odds ratios. It needs `no_effect_line` and `odds_ratio_ticks`."""
+    ratio = "exp(datum.value)"
+    label = (
+        f"abs(datum.value) < 12 ? format({ratio}, ',.3~r') : "
+        "abs(datum.value) < 700 ? "
+        f"format({ratio}, '.0e') : '1e' + round(datum.value / LN10)"
+    )
+    ticks = "pluck(data('ticks'), 'log_or')"
+    axis = alt.Axis(
+        values=alt.ExprRef(ticks), labelExpr=label, labelOverlap="greedy", labelSeparation=6, grid=True
+    )
+    return alt.X("log_or:Q", title=title, axis=axis, scale=alt.Scale(zero=False, nice=False, padding=10))
+
+
+def no_effect_line(x: alt.X) -> alt.Chart:
+    """The rule at an odds ratio of 1, drawn from the dataset `ticks`."""
+    rule = layer("ticks").transform_filter("datum.log_or == 0")
+    return rule.mark_rule(color=NEUTRAL_COLOR, aria=False).encode(x=x)  # type: ignore[no-any-return]
+
+
+def odds_ratio_ticks(lowest: float, highest: float) -> Dataset:
+    """Plain ticks (0.1, 1, 10) between two log odds ratios, as the dataset `ticks`."""
+    low, high = min(lowest, 0) / math.log(10), max(highest, 0) / math.log(10)
+    if high - low > 2:
+        step = math.ceil((high - low) / 8)
+        powers = range(math.ceil(low / step), math.floor(high / step) + 1)
+        return {"log_or": [power * step * math.log(10) for power in powers]}
+    if high - low > 0.6:
+        ratios = [digit * 10.0**power for power in range(-2, 3) for digit in (1, 2, 5)]
+    else:
+        gap = next(gap for gap in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if 10**high - 10**low <= 7 * gap)
+        ratios = [round(1 + i * gap, 2) for i in range(-7, 8)]
+    return {"log_or": [math.log(ratio) for ratio in ratios if 10**low <= ratio <= 10**high]}

@@ -1,0 +1,60 @@
+"""The `firth` command. Each subcommand is a module with `add_arguments(parser)` and `run(args) -> Output`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from firth_core import FirthError, __version__
+from firth_ui.cli.output import FORMATS, write
+
+_COMMANDS = {
+    "table": "analyse the four counts of a 2×2 table",
+    "fit": "fit a regression to a data file",
+    "power": "compute power or sample size for two groups",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a redirected stream on Windows could not hold ∞ or χ²
+            stream.reconfigure(encoding="utf-8")
+    args = _parser(arguments).parse_args(arguments)
+    try:
+        if args.command is None:
+            from firth_ui.server import serve
+
+            serve(args.port, not args.no_browser)
+        else:
+            write(args.run(args), args.format)
+    except FirthError as error:
+        print(f"firth: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="firth", description="Logistic regression under separation. With no command, start the app."
+    )
+    parser.add_argument("--version", action="version", version=f"firth-core {__version__}")
+    parser.add_argument("--port", type=int, metavar="N", help="serve the app on this port of 127.0.0.1")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    commands = parser.add_subparsers(dest="command", title="commands")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        if name in arguments:  # no command pays for another's imports
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+            command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,106 @@
+"""Results on the screen: users' text, tables, figures, errors and downloads."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+import streamlit as st
+
+from firth_core import FirthError
+from firth_ui.document import Figure, Report, Table
+from firth_ui.export import html, sheets
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds arrows, emoji codes and web addresses after it has removed the backslashes.
+_REWRITTEN = re.compile(r"[<>~-](?=[=>-])|:(?=\S)|@|(?<=www)\.", re.IGNORECASE)
+
+
+def literal(text: str) -> str:
+    """Make text show as itself wherever Streamlit renders Markdown: labels, alerts, captions and metrics."""
+    line = " ".join(text.split())
+
+    def escape(mark: re.Match[str]) -> str:
+        empty_span = ":small[]" if _REWRITTEN.match(line, mark.start()) else ""
+        return f"\\{mark[0]}{empty_span}"
+
+    return _PUNCTUATION.sub(escape, line)
+
+
+@contextmanager
+def user_errors() -> Iterator[None]:
+    """Show a FirthError as a message and end the page there, so that no numbers from other input remain."""
+    try:
+        yield
+    except FirthError as error:
+        st.error(literal(str(error)), icon=":material/error:")
+        st.stop()
+
+
+def show_table(table: Table, *, caption: bool = False) -> None:
+    """A real HTML table: literal text that can be read aloud or pasted into Word, and quick to draw."""
+    # The sanitizer drops a style element that comes first.
+    st.html(f"{html.table_html(table, show_caption=caption)}<style>{html.TABLE_STYLE}</style>")
+
+
+def show_copyable(text: str) -> None:
+    """Prose for a manuscript, with a button that copies it."""
+    st.code(text, language=None, wrap_lines=True)
+
+
+def show_figure(figure: Figure, *, key: str) -> None:
+    """The chart and, on demand, its numbers and its SVG and PNG files."""
+    datasets = {name: pa.table(data) for name, data in figure.data.items()}
+    st.vega_lite_chart({**figure.spec, "datasets": datasets}, alt=figure.alt, width="stretch")
+    details = st.expander("Numbers and image files", key=f"{key}_numbers", type="compact", on_change="rerun")
+    if details.open:
+        from firth_ui.export import images
+
+        with details:
+            with st.container(horizontal=True):
+                _download("SVG", f"{key}.svg", lambda: images.to_svg(figure))
+                _download("PNG", f"{key}.png", lambda: images.to_png(figure))
+            show_table(figure.numbers(), caption=True)
+
+
+def show_downloads(report: Callable[[], Report], *, name: str) -> None:
+    """A button for each format. Nothing is built until one is clicked, in a thread with no session state."""
+
+    def word() -> bytes:
+        from firth_ui.export.word import to_word
+
+        return to_word(report())
+
+    def figures() -> bytes:
+        from firth_ui.export.images import to_zip
+
+        return to_zip(report().figures)
+
+    with st.container(horizontal=True):
+        _download("Word report", f"{name}.docx", word)
+        _download("HTML report", f"{name}.html", lambda: html.to_html(report()))
+        _download("Excel table", f"{name}.xlsx", lambda: sheets.to_excel(report()))
+        # Excel takes a CSV file for UTF-8 only when it starts with the byte-order mark.
+        _download("CSV table", f"{name}.csv", lambda: sheets.to_csv(report().data).encode("utf-8-sig"))
+        _download("Figures (SVG, PNG)", f"{name}-figures.zip", figures)
+        _download("Python script", f"{name.replace('-', '_')}.py", lambda: report().script)
+
+
+def _download(label: str, file_name: str, build: Callable[[], str | bytes]) -> None:
+    mime = _MIME_TYPES[file_name.rpartition(".")[2]]
+    st.download_button(
+        label, build, file_name, mime, key=file_name, on_click="ignore", icon=":material/download:"
+    )
+
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_MIME_TYPES = {
+    "csv": "text/csv",
+    "docx": f"{_OFFICE}.wordprocessingml.document",
+    "html": "text/html",
+    "png": "image/png",
+    "py": "text/x-python",
+    "svg": "image/svg+xml",
+    "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    "zip": "application/zip",
+}

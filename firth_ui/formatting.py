@@ -1,0 +1,113 @@
+"""Numbers as a journal prints them, and as people type them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from firth_core import FirthError
+
+NO_VALUE = "—"
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+")
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """Significant digits, never rounding the whole part: 0.00712, 9.80, 2,578, 1.23 × 10⁷, ∞."""
+    if not math.isfinite(value):
+        return fixed(value)
+    if value == 0:
+        return "0"
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    exponent = int(power)
+    if not -5 < exponent < 6:
+        return f"{mantissa.replace('-', '−')} × 10{str(exponent).translate(_SUPERSCRIPT)}"
+    return fixed(value, max(digits - 1 - exponent, 0))
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    """A set number of decimals, with a true minus sign."""
+    if math.isnan(value):
+        return NO_VALUE
+    return f"{value:z,.{decimals}f}".replace("inf", "∞").replace("-", "−")
+
+
+def count(value: float) -> str:
+    """A number of people: 1,204. Fractional weights keep their decimals."""
+    return fixed(value, 0 if value == round(value) else 2)
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """0.588 is 58.8%. A risk is never rounded to none or all: 0.00003 is 0.003%."""
+    if math.isnan(share):
+        return NO_VALUE
+    if share in (0, 1, -1):
+        return f"{fixed(100 * share, 0)}%"
+    gap = 100 * min(abs(share), abs(1 - abs(share)))
+    needed = -math.floor(math.log10(gap))
+    return f"{fixed(100 * share, max(decimals, needed) if needed <= 8 else decimals)}%"
+
+
+def level(confidence: float) -> str:
+    """0.95 is 95%, and 0.975 is 97.5%."""
+    return f"{100 * confidence:.10g}%"
+
+
+def interval(lower: float, upper: float) -> str:
+    """1.84 to 2,578."""
+    if math.isnan(lower) and math.isnan(upper):
+        return NO_VALUE
+    return f"{significant(lower)} to {significant(upper)}"
+
+
+def estimate(value: float, lower: float, upper: float) -> str:
+    """18.7 (1.84 to 2,578), or the value alone where it has no interval."""
+    limits = interval(lower, upper)
+    return significant(value) if limits == NO_VALUE else f"{significant(value)} ({limits})"
+
+
+def p_value(p: float) -> str:
+    """< 0.001, 0.018, 0.21 or > 0.99."""
+    if p < 0.001:
+        return "< 0.001"
+    if p >= 0.995:
+        return "> 0.99"
+    return fixed(p, 3 if p < 0.0995 else 2)
+
+
+def p_statement(p: float) -> str:
+    """p = 0.018, or p < 0.001."""
+    text = p_value(p)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
+def plural(number: float, noun: str) -> str:
+    """1 row, 1,204 rows."""
+    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(words: Iterable[str], last: str = "and") -> str:
+    """age, sex and site."""
+    *head, tail = list(words) or [""]
+    return f"{', '.join(head)} {last} {tail}" if head else tail
+
+
+def parse_number(text: str, name: str, *, whole: bool = False) -> float:
+    """Read a typed number. A decimal comma is understood, and so are a whole number's thousands."""
+    typed = " ".join(text.split()).replace("−", "-")
+    if not typed:
+        raise FirthError(f"{name} is empty. Enter a number.")
+    shown = f"“{typed[:40]}”"
+    if _THOUSANDS.fullmatch(typed) and (whole or "," not in typed):
+        typed = re.sub("[, ]", "", typed)
+    elif _THOUSANDS.fullmatch(typed.replace(".", ",") if whole else typed):
+        raise FirthError(f"{name} is {shown}, which could be thousands or decimals. Leave out the mark.")
+    typed = typed.replace(",", ".")
+    if not _NUMBER.fullmatch(typed):
+        raise FirthError(f"{name} is {shown}, which is not a number.")
+    value = float(typed)
+    if math.isinf(value):
+        raise FirthError(f"{name} is {shown}, which is too large.")
+    if whole and not value.is_integer():
+        raise FirthError(f"{name} is {shown}, but it must be a whole number.")
+    return value

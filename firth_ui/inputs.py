@@ -1,0 +1,96 @@
+"""Inputs that live in the URL, so that a link reproduces the view.
+
+Streamlit silently replaces a value in a link that its widget cannot hold. Numbers are therefore typed into
+text boxes, which keep whatever they are given, and the other widgets say when they could not follow the link.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import streamlit as st
+
+from firth_core import FirthError
+from firth_ui import formatting
+from firth_ui.display import literal
+
+T = TypeVar("T")
+Number = TypeVar("Number", int, float)
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+
+
+@dataclass(frozen=True)
+class NumberField:
+    """What was typed. Draw every field first and read `value` afterwards, so that an error hides none."""
+
+    name: str
+    text: str
+    low: float
+    high: float
+    whole: bool
+
+    @property
+    def value(self) -> float:
+        value = formatting.parse_number(self.text, self.name, whole=self.whole)
+        if not self.low <= value <= self.high:
+            raise FirthError(
+                f"{self.name} is {self.text.strip()[:40]}, but it must be from {self.low:,.12g} to {self.high:,.12g}."
+            )
+        return value
+
+
+def number_field(
+    label: str, key: str, default: float, low: float, high: float, *, whole: bool = False, **options: Any
+) -> NumberField:
+    """A number in the query parameter `key`. The options are those of `st.text_input`."""
+    text = st.text_input(literal(label), f"{default:.12g}", key=key, autocomplete="off", **IN_URL, **options)
+    return NumberField(label, text or "", low, high, whole)
+
+
+def level_field() -> NumberField:
+    """The confidence level, in percent."""
+    return number_field("Confidence level (%)", "level", 95, 50, 99.99)
+
+
+def choice_field(
+    label: str,
+    key: str,
+    choices: Mapping[str, T],
+    *,
+    widget: Literal["segments", "radio", "select"] = "segments",
+    **options: Any,
+) -> T:
+    """One of `choices`, by its label in the query parameter `key`. The first is the default."""
+    labels = list(choices)
+    _check_link(label, key, choices.__contains__, formatting.listing(labels, "or"))
+    if widget == "segments":
+        chosen = st.segmented_control(
+            label, labels, default=labels[0], required=True, key=key, **IN_URL, **options
+        )
+    else:
+        draw = st.radio if widget == "radio" else st.selectbox
+        chosen = draw(label, labels, key=key, **IN_URL, **options)
+    return choices[str(chosen)]
+
+
+def slider_field(
+    label: str, key: str, default: Number, low: Number, high: Number, step: Number, **options: Any
+) -> Number:
+    """A slider in the query parameter `key`. The options are those of `st.slider`."""
+
+    def in_range(text: str) -> bool:
+        try:
+            return low <= type(default)(text) <= high
+        except ValueError:
+            return False
+
+    kind = "a whole number" if isinstance(default, int) else "a number"
+    _check_link(label, key, in_range, f"{kind} from {low:g} to {high:g}")
+    return st.slider(label, low, high, default, step, key=key, **IN_URL, **options)
+
+
+def _check_link(label: str, key: str, accepts: Callable[[str], bool], allowed: str) -> None:
+    asked = st.query_params.get(key)
+    if asked is not None and not accepts(asked):
+        message = f"The link sets “{label}” to “{asked[:40]}”, but it must be {allowed}. The value below is used instead."
+        st.warning(literal(message), icon=":material/link_off:")
