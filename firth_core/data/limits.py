@@ -1,0 +1,56 @@
+"""How large a file and a model may be."""
+
+from dataclasses import dataclass
+
+from firth_core.errors import FirthError
+
+
+class LimitError(FirthError):
+    """The input is past a stated limit."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The defaults suit one's own machine; a public server sets lower ones."""
+
+    megabytes: float = 200
+    rows: int = 2_000_000
+    columns: int = 5_000
+    cells: int = 100_000_000
+    terms: int = 250
+
+    @property
+    def bytes(self) -> int:
+        return int(self.megabytes * 2**20)
+
+    def check_bytes(self, size: int) -> None:
+        if size > self.bytes:
+            raise LimitError(
+                f"The file is larger than the limit of {self.megabytes:g} MB. "
+                "Save only the columns that you need."
+            )
+
+    def check_shape(self, rows: int, columns: int, *, spare_rows: int = 0) -> None:
+        """`spare_rows` allows for titles, notes and the header, before they are told from data."""
+        rows = max(rows - spare_rows, 0)
+        for what, size, limit in (
+            ("rows", rows, self.rows),
+            ("columns", columns, self.columns),
+            ("cells", rows * columns, self.cells),
+        ):
+            if size > limit:
+                raise LimitError(
+                    f"The table spans more {what} than the limit of {limit:,}. Save only the rows and "
+                    "columns that you need, and delete any stray cell far from the data."
+                )
+
+    def check_terms(self, terms: int) -> None:
+        if terms > self.terms:
+            raise LimitError(
+                f"The model has {terms:,} terms besides the intercept, over the limit of {self.terms:,}. "
+                "Choose fewer predictors, or merge categories."
+            )
+
+
+DEFAULT_LIMITS = Limits()
+SPARE_ROWS = 200
