@@ -3,6 +3,7 @@
 from firth_core.errors import FirthError
 from firth_core.fourfold.published import PUBLISHED_TABLES, PublishedTable
 from firth_core.fourfold.table import Table2x2
+from firth_core.planning.api import power, sample_size
 from firth_core.version import __version__
 
 __all__ = [
@@ -11,4 +12,6 @@ __all__ = [
     "PublishedTable",
     "Table2x2",
     "__version__",
+    "power",
+    "sample_size",
 ]

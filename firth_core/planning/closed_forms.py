@@ -8,7 +8,7 @@ Nothing here checks its input or warns: a zero cell gives the infinity or NaN th
 """
 
 import numpy as np
-from scipy.special import chdtrc, ndtri, xlog1py
+from scipy.special import chdtrc, ndtri
 
 from firth_core.types import Flags, Floats, Ints
 
@@ -66,6 +66,11 @@ def pearson_statistic(a: Cell, b: Cell, c: Cell, d: Cell) -> Floats:
         return np.asarray((a + b + c + d) * (a * d - b * c) ** 2 / ((a + b) * (c + d) * (a + c) * (b + d)))
 
 
+def _times_log1p(cell: Floats, excess: Floats) -> Floats:
+    """0 for an empty cell, like `scipy.special.xlog1py`, which is not vectorised by the processor."""
+    return cell * np.log1p(np.maximum(excess, -1 + 1e-16))
+
+
 def likelihood_ratio_statistic(a: Cell, b: Cell, c: Cell, d: Cell) -> Floats:
     """G² = 2 Σ observed · log(observed / expected), in a form that keeps its digits in huge tables."""
     a, b, c, d = _floats(a, b, c, d)
@@ -73,10 +78,10 @@ def likelihood_ratio_statistic(a: Cell, b: Cell, c: Cell, d: Cell) -> Floats:
     exposed, unexposed, events, others = a + b, c + d, a + c, b + d
     with np.errstate(divide="ignore", invalid="ignore"):
         half = (
-            xlog1py(a, cross / (exposed * events))
-            + xlog1py(b, -cross / (exposed * others))
-            + xlog1py(c, -cross / (unexposed * events))
-            + xlog1py(d, cross / (unexposed * others))
+            _times_log1p(a, cross / (exposed * events))
+            + _times_log1p(b, -cross / (exposed * others))
+            + _times_log1p(c, -cross / (unexposed * events))
+            + _times_log1p(d, cross / (unexposed * others))
         )
     return np.asarray(np.maximum(2 * half, 0.0))
 
@@ -155,3 +160,10 @@ def firth_profile_limits(a: Cell, b: Cell, c: Cell, d: Cell, level: float = 0.95
         if np.all(np.abs(step) < 1e-7 * reach):
             break
     return limits[0], limits[1]
+
+
+STATISTICS = {
+    "pearson": pearson_statistic,
+    "likelihood_ratio": likelihood_ratio_statistic,
+    "firth": firth_statistic,
+}
