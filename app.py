@@ -1,0 +1,27 @@
+"""The app's navigation. Start it with `firth` or `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from firth_ui.hosting import process
+
+PAGES = Path(__file__).parent / "pages"
+
+
+def main() -> None:
+    st.set_page_config(page_icon="📈", layout="wide")
+    pages = [
+        st.Page(PAGES / "table.py", title="2×2 table", icon=":material/grid_view:", default=True),
+        st.Page(PAGES / "data.py", title="Your data", icon=":material/upload_file:"),
+        st.Page(PAGES / "power.py", title="Power and sample size", icon=":material/trending_up:"),
+        st.Page(PAGES / "learn.py", title="Learn", icon=":material/school:"),
+        st.Page(PAGES / "published.py", title="Published examples", icon=":material/menu_book:"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+# As a plain script beside a folder named pages/, this file would be skipped on a cold deep link.
+app = st.App(
+    main, lifespan=process.lifespan, middleware=process.MIDDLEWARE, on_script_error=process.apologize
+)

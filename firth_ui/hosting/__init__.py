@@ -1,0 +1,1 @@
+"""What it takes to serve the pages to many visitors, privately."""
