@@ -1,9 +1,9 @@
 """Start the app, from a checkout or an installed wheel."""
 
 import threading
-import webbrowser
 from pathlib import Path
 
+from streamlit import cli_util
 from streamlit.web import cli
 
 from firth_ui.hosting import process
@@ -25,4 +25,4 @@ def _app_script() -> Path:
 
 def _open_browser() -> None:
     process.started.wait()
-    webbrowser.open(process.url())
+    cli_util.open_browser(process.url())

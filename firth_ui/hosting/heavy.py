@@ -55,10 +55,10 @@ class _Job:
         self._refresh(done, self.label)
         if self.turn is None and time.thread_time() - self.cpu_start > LIGHT_CPU_SECONDS:
             self.wait_for_turn()
-        if self._overdue():
+        if time.monotonic() - self.start > settings().max_seconds:
             raise FirthError(
-                f"This needs more than the {settings().max_seconds} seconds that this server allows. Try a "
-                "smaller problem, or run the app on your own computer, where FIRTH_MAX_SECONDS sets the limit."
+                f"This needs more than the {settings().max_seconds} seconds that this server allows. "
+                "Try a smaller problem, or run the app on your own computer."
             )
 
     def wait_for_turn(self) -> None:
@@ -73,9 +73,6 @@ class _Job:
     def end_turn(self) -> None:
         if self.turn is not None:
             self.turn.release()
-
-    def _overdue(self) -> bool:
-        return time.monotonic() - self.start > settings().max_seconds
 
     def _refresh(self, done: float, text: str) -> None:
         # Streamlit ends a superseded run, or one whose visitor has left, at its next drawing call.

@@ -1,13 +1,23 @@
 """Keep visitors' data away from other hosts, the disk and the log."""
 
+import logging
+import sys
+import traceback
+import warnings
+from typing import Any
+
 import streamlit as st
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import net_util
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+_STREAMLITS_INLINE_SCRIPT = "'sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA='"
 CONTENT_SECURITY_POLICY = "; ".join(
     [
         "default-src 'self' data: blob:",
-        "script-src 'self' 'wasm-unsafe-eval'",
+        f"script-src 'self' 'wasm-unsafe-eval' {_STREAMLITS_INLINE_SCRIPT}",
         "style-src 'self' 'unsafe-inline'",
         "worker-src 'self' blob:",
         "object-src 'none'",
@@ -24,7 +34,7 @@ HEADERS = {
 
 
 class SecurityHeaders:
-    """Middleware that has the browser refuse every request to another host."""
+    """Middleware that has the browser refuse every request to another host, and cache no download."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -32,12 +42,42 @@ class SecurityHeaders:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(HEADERS)
+                headers.setdefault("Cache-Control", "no-store")
             await send(message)
 
         await self.app(scope, receive, send_with_headers)
 
 
+def protect_process() -> None:
+    """Close the leaks for which the libraries have no setting."""
+    # Starlette moves an upload over 1 MB to a temporary file. Streamlit limits its size all the same.
+    MultiPartParser.spool_max_size = sys.maxsize
+    # Streamlit asks a web service for this machine's address when it does not know a WebSocket's origin.
+    for lookup in ("get_internal_ip", "get_external_ip"):
+        setattr(net_util, lookup, lambda: None)
+    if not debugging():
+        logging.setLogRecordFactory(_record_without_data)
+        warnings.simplefilter("ignore")  # they quote column names and cells
+
+
 def debugging() -> bool:
     """Whether the operator has asked for whole tracebacks, which can quote a visitor's data."""
     return bool(st.get_option("client.showErrorDetails") == "full")
+
+
+def forget_uploads() -> None:
+    """Drop this visitor's uploaded files, which Streamlit would keep after their uploader has gone."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def _record_without_data(*args: Any, **kwargs: Any) -> logging.LogRecord:
+    """A log record that says where an exception arose and of what kind, but not its text."""
+    record = logging.LogRecord(*args, **kwargs)
+    if record.exc_info and (error := record.exc_info[1]):
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        record.msg = f"Traceback (most recent call last):\n{frames}{type(error).__name__} (text withheld)"
+        record.args = record.exc_info = None
+    return record

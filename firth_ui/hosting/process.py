@@ -1,16 +1,27 @@
 """The server process: what happens as it starts, and between visits."""
 
+import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
 
 import streamlit as st
 from starlette.middleware import Middleware
+from streamlit import runtime
+from threadpoolctl import threadpool_limits
 
 from firth_ui.hosting import privacy
+from firth_ui.hosting.settings import settings
 
 MIDDLEWARE = [Middleware(privacy.SecurityHeaders)]
+SHARED_MODULES = ("firth_core", "firth_ui.display", "scipy.linalg")
+SWEEP_SECONDS = 10
+
 started = threading.Event()
+_warming = threading.Lock()
 
 
 def url() -> str:
@@ -21,9 +32,19 @@ def url() -> str:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    privacy.protect_process()
+    threading.Thread(target=warm_up, daemon=True).start()  # while the browser loads its scripts
+    sweeper = asyncio.create_task(_sweep())
     print(f"Firth is running at {url()} (Ctrl+C stops it)", flush=True)
     started.set()
     yield
+    sweeper.cancel()
+
+
+def warm_up() -> None:
+    """Load the libraries once. Visitors wait here, since two threads importing them can collide."""
+    with _warming:
+        _load_libraries()
 
 
 def apologize(_error: Exception) -> bool:
@@ -32,3 +53,19 @@ def apologize(_error: Exception) -> bool:
         return False
     st.error("Something went wrong in the app, and this result could not be shown. Your input is unchanged.")
     return True
+
+
+@cache
+def _load_libraries() -> None:
+    for module in SHARED_MODULES:
+        import_module(module)
+    threadpool_limits(settings().threads)
+    gc.freeze()  # later collections skip the libraries' objects
+
+
+async def _sweep() -> None:
+    """Release departed visitors' data. Streamlit alone would keep them until someone else leaves."""
+    while True:
+        await asyncio.sleep(min(SWEEP_SECONDS, st.get_option("server.disconnectedSessionTTL")))
+        runtime.get_instance()._session_mgr.list_sessions()  # listing drops the expired ones
+        gc.collect()

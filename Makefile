@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint chromium requirements
+
+run: $(VENV)/.app
+	$(BIN)/firth $(if $(PORT),--port $(PORT))
+
+test: $(VENV)/.dev chromium
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# Debian's own build where it can be installed, since Playwright's download needs the open internet.
+chromium: $(VENV)/.dev
+	@if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
+	elif [ "$$(id -u)" != 0 ]; then $(BIN)/playwright install chromium; \
+	elif grep -qs '^ID=debian' /etc/os-release; then \
+		apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends chromium; \
+	else $(BIN)/playwright install --with-deps chromium; fi
+
+# Existing pins are kept. `make requirements UPGRADE=1` takes the newest versions.
+PIN = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --fork-strategy fewest \
+	--no-annotate --custom-compile-command "make requirements" $(if $(UPGRADE),--upgrade)
+requirements: $(VENV)/.dev
+	$(PIN) --output-file requirements.txt
+	$(PIN) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.13")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.app: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --requirement requirements.txt --editable .
+	touch $@
+
+$(VENV)/.dev: requirements-dev.txt $(VENV)/.app
+	$(BIN)/pip install --requirement requirements-dev.txt
+	touch $@
