@@ -5,7 +5,7 @@ The non-centrality is n times the statistic of the table of true cell probabilit
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import chndtrinc, ndtr
 
 from firth_core.planning import closed_forms
 from firth_core.planning.study import Study, Test
@@ -33,10 +33,6 @@ def asymptotic_power(study: Study, sizes: int | Ints, test: Test) -> Floats:
 
 def asymptotic_size(study: Study, target: float, test: Test) -> float:
     """The unrounded n at which the formula gives the target power, which must be above alpha."""
-    z = closed_forms.normal_quantile(study.alpha)
-    # Solves Φ(shift − z) = target − Φ(−shift − z). The far tail is tiny, so this settles in a few rounds.
-    shift, previous = z + ndtri(target), np.inf
-    while previous - shift > 1e-12:
-        shift, previous = z + ndtri(target - ndtr(-shift - z)), shift
+    needed = float(chndtrinc(closed_forms.normal_quantile(study.alpha) ** 2, 1, 1 - target))
     effect = _noncentrality_per_person(study, test)
-    return float(shift) ** 2 / effect if effect > 0 else np.inf
+    return needed / effect if effect > 0 else np.inf

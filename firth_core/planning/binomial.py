@@ -36,7 +36,7 @@ def expand(low: Ints, count: Ints) -> tuple[Ints, Ints]:
 
 def blocks(work: Ints | Floats, most: float) -> Iterator[slice]:
     """Runs of neighbours that hold about `most` work each, so that memory stays bounded."""
-    cuts = np.flatnonzero(np.diff((np.cumsum(work) - work) // most, prepend=-1))
+    cuts = np.flatnonzero(np.diff(np.floor((np.cumsum(work) - work) / most), prepend=-1))
     return (slice(start, stop) for start, stop in pairwise([*cuts, work.size]))
 
 
@@ -59,14 +59,14 @@ class Binomials:
             np.cumsum(log_ratio, axis=1, out=log_mass[:, 1:])
             np.exp(log_mass - log_mass.max(axis=1, keepdims=True), out=log_mass)
         cumulative = np.cumsum(mass, axis=1)
-        self._mass = (mass / cumulative[:, -1:]).ravel()
-        self._cumulative = (cumulative / cumulative[:, -1:]).ravel()
+        self._mass: Floats = (mass / cumulative[:, -1:]).ravel()
+        self._cumulative: Floats = (cumulative / cumulative[:, -1:]).ravel()
         self._width = mass.shape[1]
         self._start = row * self._width
         self._below = low[row] - 1
 
     def _position(self, group: Ints, events: Ints) -> Ints:
-        return self._start[group] + np.clip(events - self._below[group], 0, self._width - 1)
+        return np.asarray(self._start[group] + np.clip(events - self._below[group], 0, self._width - 1))
 
     def exactly(self, group: Ints, events: Ints) -> Floats:
         return self._mass[self._position(group, events)]
@@ -76,7 +76,7 @@ class Binomials:
 
 
 def likely_splits(study: Study, sizes: Ints) -> tuple[Ints, Ints, Floats]:
-    """Each way that the totals divide into groups: the total's position, the exposed size, the probability."""
+    """Each way that the totals divide into groups: the total's position, the exposed size, its chance."""
     if study.design == "fixed":
         return np.arange(sizes.size), study.exposed_size(sizes), np.ones(sizes.size)
     owner, exposed = expand(*likely_range((sizes, study.exposed_share)))

@@ -14,6 +14,8 @@ from firth_core.types import Flags, Floats, Ints
 
 Cell = float | Floats | Ints
 
+CORRECTIONS = {"haldane": 0.5, "laplace": 1.0, "greenland": 2.0}
+
 
 def _floats(*cells: Cell, add: float = 0.0) -> list[Floats]:
     return [np.asarray(cell, dtype=float) + add for cell in cells]
@@ -105,7 +107,7 @@ def firth_statistic(a: Cell, b: Cell, c: Cell, d: Cell) -> Floats:
 
 
 def _fitted_corner(row: Floats, column: Floats, diagonal_gap: Floats, odds_ratio: Floats) -> Floats:
-    """The cell x that solves x (x + diagonal_gap) = odds_ratio (row − x)(column − x), free of cancellation."""
+    """The cell x with x (x + diagonal_gap) = odds_ratio (row − x)(column − x), free of cancellation."""
     linear = diagonal_gap + odds_ratio * (row + column)
     root = np.sqrt(
         diagonal_gap**2

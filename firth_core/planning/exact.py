@@ -3,7 +3,8 @@
 Let f and G be the mass function of one group's events and the distribution function of the other's, and let
 the test reject when the first group has at least h(m) of the m events. Summing by parts over m,
 
-    Σₘ Σ_{a ≥ h(m)} f(a) [G(m − a) − G(m − a − 1)]  =  P(a ≥ h(last m)) + Σₘ Σ_{a = h(m)}^{h(m+1) − 1} f(a) G(m − a),
+    Σₘ Σ_{a ≥ h(m)} f(a) [G(m − a) − G(m − a − 1)]
+        = P(a ≥ h(last m)) + Σₘ Σ_{a = h(m)}^{h(m+1) − 1} f(a) G(m − a),
 
 where an inner sum that runs backward counts as negative. This holds for a boundary of any shape, Fisher's
 ragged one included, and costs about one term for each likely total m instead of one for each table.

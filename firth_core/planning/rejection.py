@@ -44,7 +44,7 @@ def _statistic_counts(test: Test, own: Floats, other: Floats, events: Floats, al
     lowest = np.maximum(np.floor(centre) + 1, events - other)
     highest = np.minimum(own, events)
     root = centre + z * np.sqrt(row * (n - row) * column * (n - column) / n**3)
-    critical = np.minimum(np.maximum(np.ceil(root), lowest), highest + 1)
+    critical: Floats = np.minimum(np.maximum(np.ceil(root), lowest), highest + 1)
     if test == "pearson":
         return critical
 

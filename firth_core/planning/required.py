@@ -46,7 +46,7 @@ def check_target(study: Study, target: float) -> None:
         raise FirthError("The target power must be above the significance level alpha. 80% or 90% is usual.")
     if study.risk_exposed == study.risk_unexposed:
         raise FirthError(
-            "The two risks are equal, so there is no difference to detect at any sample size. Change one of them."
+            "The two risks are equal, so no sample size can detect a difference. Change one of them."
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from firth_core.errors import FirthError
+from firth_core.fourfold.table import Table2x2
 from firth_core.planning.closed_forms import log_odds_ratio
 from firth_core.types import Floats, Ints
 
@@ -53,7 +54,7 @@ def risk_from_odds_ratio(risk_unexposed: float, odds_ratio: float) -> float:
     check_proportion("The baseline risk", risk_unexposed, ends=True)
     if risk_unexposed in (0, 1):
         raise FirthError(
-            "No odds ratio changes a baseline risk of 0% or 100%. Enter a baseline between them, or two risks."
+            "No odds ratio changes a baseline risk of 0% or 100%. Enter another baseline, or two risks."
         )
     if not 0 < odds_ratio < np.inf:
         raise FirthError(f"The odds ratio must be a number above 0, not {odds_ratio:g}.")
@@ -82,6 +83,11 @@ class Study:
         if self.alpha < MIN_ALPHA:
             raise FirthError(f"The significance level alpha must be at least {MIN_ALPHA:g}.")
         check_choice("design", self.design, DESIGNS)
+
+    @classmethod
+    def like(cls, table: Table2x2, alpha: float = 0.05, design: Design = "fixed") -> Self:
+        """A study whose true risks and allocation are those observed in a table."""
+        return cls(*table.risks, table.exposed / table.n, alpha, design)
 
     @property
     def cell_probabilities(self) -> tuple[float, float, float, float]:
@@ -120,4 +126,4 @@ class Study:
                 for risk, size in ((self.risk_exposed, exposed), (self.risk_unexposed, sizes - exposed))
             )
             chance = first + second - first * second
-        return np.clip(chance, 0.0, 1.0)
+        return np.asarray(np.clip(chance, 0.0, 1.0))
