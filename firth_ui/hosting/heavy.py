@@ -57,7 +57,7 @@ class _Job:
             self.wait_for_turn()
         if time.monotonic() - self.start > settings().max_seconds:
             raise FirthError(
-                f"This needs more than the {settings().max_seconds} seconds that this server allows. "
+                f"This needs more than the time that this server allows ({settings().max_seconds} s). "
                 "Try a smaller problem, or run the app on your own computer."
             )
 

@@ -32,6 +32,7 @@ def url() -> str:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    settings()  # a bad one stops the server now
     privacy.protect_process()
     threading.Thread(target=warm_up, daemon=True).start()  # while the browser loads its scripts
     sweeper = asyncio.create_task(_sweep())
