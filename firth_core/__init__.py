@@ -1,20 +1,44 @@
 """Logistic regression under separation, by Firth's penalized likelihood."""
 
 from firth_core.errors import FirthError
+from firth_core.fourfold.analysis import analyse_table, compare_methods, fit_table
 from firth_core.fourfold.published import PUBLISHED_TABLES, PublishedTable
+from firth_core.fourfold.risks import table_risks
 from firth_core.fourfold.table import Table2x2
 from firth_core.planning.api import power, sample_size
 from firth_core.planning.characteristics import OperatingCharacteristics, operating_characteristics
+from firth_core.regression import (
+    FirthFit,
+    IterationPath,
+    JointTest,
+    MaximumLikelihood,
+    RankError,
+    Separation,
+    detect_separation,
+    fit,
+)
 from firth_core.version import __version__
 
 __all__ = [
     "PUBLISHED_TABLES",
     "FirthError",
+    "FirthFit",
+    "IterationPath",
+    "JointTest",
+    "MaximumLikelihood",
     "OperatingCharacteristics",
     "PublishedTable",
+    "RankError",
+    "Separation",
     "Table2x2",
     "__version__",
+    "analyse_table",
+    "compare_methods",
+    "detect_separation",
+    "fit",
+    "fit_table",
     "operating_characteristics",
     "power",
     "sample_size",
+    "table_risks",
 ]

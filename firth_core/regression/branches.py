@@ -1,0 +1,52 @@
+"""Constrained maxima that are global: the highest of the profile's branches."""
+
+import numpy as np
+
+from firth_core.regression.climb import ConvergenceError, Summits, climb, pinned_at
+from firth_core.regression.doubt import doubtful
+from firth_core.regression.estimate import Estimate
+from firth_core.regression.search import best_of, maxima
+from firth_core.types import Flags, Floats, Ints
+
+HIGHER = 1e-6  # a value this much above another is another branch, not the solver's tolerance
+
+
+class EstimateBeaten(Exception):
+    """A constrained fit came out above the estimate, which therefore has to be found again from there."""
+
+    def __init__(self, theta: Floats) -> None:
+        self.theta = theta
+
+
+def constrained_maxima(estimate: Estimate, starts: Floats, pins: Floats) -> Summits:
+    """The global maximum under each start's constraints."""
+    found = climb(estimate.problem.likelihood, starts, pins, tolerance=1e-9).checked()
+    unsure = in_doubt(estimate, found.theta, found.spread)
+    if unsure.any():
+        best = best_of(*branches(estimate, found.theta[unsure], pins[unsure]))
+        found.theta[unsure], found.value[unsure] = best.theta, best.value
+    return found
+
+
+def in_doubt(estimate: Estimate, theta: Floats, spread: Floats) -> Flags:
+    if estimate.searched:
+        return np.full(len(theta), True)
+    return doubtful(estimate.problem.likelihood, theta, spread, at_estimate=False)
+
+
+def branches(estimate: Estimate, theta: Floats, pins: Floats) -> tuple[Summits, Ints]:
+    """The constrained maxima found by a search from each member and from the best free maxima."""
+    likelihood, members = estimate.problem.likelihood, np.arange(len(theta))
+    modes = estimate.modes.theta[:4]
+    held = (pins @ theta[:, :, None])[:, :, 0]
+    starts = [theta]
+    for mode, covariance in zip(modes, likelihood.row_state(modes).covariance, strict=True):
+        starts.append(pinned_at(mode, pins, held, covariance))
+    owner = np.tile(members, len(starts))
+    known = climb(likelihood, np.concatenate(starts), pins[owner])
+    if len(np.unique(owner[known.converged])) < len(members):
+        raise ConvergenceError
+    found, owner = maxima(likelihood, known.take(known.converged), owner[known.converged], pins)
+    if found.value.max() > estimate.value + HIGHER + 1e-14 * abs(estimate.value):
+        raise EstimateBeaten(found.theta[found.value.argmax()])
+    return found, owner

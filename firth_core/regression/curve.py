@@ -1,0 +1,59 @@
+"""The profile of one term on a grid, for drawing and for finding gaps in an interval."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from firth_core.regression.branches import constrained_maxima
+from firth_core.regression.climb import climb
+from firth_core.regression.estimate import Estimate
+from firth_core.types import Floats
+
+_POINTS = 64
+_POINTS_ON_LARGE_DATA = 24  # where the profile is all but a parabola
+_SUPREMUM_TOLERANCE = 1e-7
+
+
+def penalized_curve(estimate: Estimate, pin: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """The constrained maxima and their values, from below the point `lower` to above the point `upper`."""
+    likelihood, modes = estimate.problem.likelihood, estimate.modes.theta
+    between = modes[(modes @ pin > lower @ pin) & (modes @ pin < upper @ pin)]
+    knots = np.vstack([lower, between[np.argsort(between @ pin)], upper])
+    low, high = lower @ pin, upper @ pin
+    width = high - low
+    ends = [low - 0.2 * width, high + 0.2 * width]
+    if low - width < 0 < high + width:  # show the null value too, when it is near
+        ends = [min(ends[0], -0.05 * width), max(ends[1], 0.05 * width)]
+    knots = np.vstack(
+        [
+            _beyond(knots[0], estimate.theta, pin, ends[0]),
+            knots,
+            _beyond(knots[-1], estimate.theta, pin, ends[1]),
+        ]
+    )
+
+    points = _POINTS if likelihood.n * likelihood.k**2 < 1e6 else _POINTS_ON_LARGE_DATA
+    spacing = (ends[1] - ends[0]) / points
+    legs = [
+        np.linspace(start, end, max(2, round((end - start) @ pin / spacing)), endpoint=False)
+        for start, end in pairwise(knots)
+    ]
+    starts = np.vstack([*legs, knots[-1]])
+    found = constrained_maxima(estimate, starts, np.tile(pin, (len(starts), 1, 1)))
+    return found.theta, found.value - estimate.value
+
+
+def unpenalized_curve(estimate: Estimate, pin: Floats, starts: Floats) -> Floats:
+    """The ordinary profile log-likelihood at the same values of the term, less its supremum."""
+    likelihood, pins = estimate.problem.likelihood, np.tile(pin, (len(starts), 1, 1))
+    values, supremum = (
+        climb(likelihood, theta, held, penalized=False, tolerance=_SUPREMUM_TOLERANCE).checked().value
+        for theta, held in ((starts, pins), (estimate.theta[None], None))
+    )
+    return np.minimum(values - supremum, 0.0)
+
+
+def _beyond(limit: Floats, centre: Floats, pin: Floats, value: float) -> Floats:
+    outward = limit - centre
+    point: Floats = limit + outward * (value - limit @ pin) / (outward @ pin)
+    return point

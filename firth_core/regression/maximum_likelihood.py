@@ -1,0 +1,56 @@
+"""Ordinary maximum likelihood, with infinite estimates reported as infinite."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from firth_core.regression.climb import climb
+from firth_core.regression.estimate import Estimate
+from firth_core.regression.likelihood import Likelihood, invert
+from firth_core.regression.paths import IterationPath, maximum_likelihood_path
+from firth_core.regression.progress import Working
+from firth_core.regression.separation import Cone, null_space
+from firth_core.regression.tables import standard_errors, term_index, wald_table
+from firth_core.types import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class MaximumLikelihood:
+    coef: "pd.Series[float]"
+    """±inf for a term that diverges, or NaN if the data leave even its sign open."""
+    se: "pd.Series[float]"
+    loglik: float
+    """The supremum, which under separation is approached and never reached."""
+    path: IterationPath = field(repr=False)
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Wald intervals and tests, which an infinite estimate does not have."""
+        with Working():
+            return wald_table(self.coef.index, self.coef.to_numpy(), self.se.to_numpy(), level)
+
+
+def maximum_likelihood(estimate: Estimate, cone: Cone) -> MaximumLikelihood:
+    problem = estimate.problem
+    coef, se, loglik = _fit_overlap(estimate, cone)
+    for term, sign in cone.signs.items():
+        coef[term], se[term] = sign * np.inf if sign else np.nan, np.inf
+    index = term_index(problem.terms)
+    path = maximum_likelihood_path(problem, separated=bool(cone.signs))
+    return MaximumLikelihood(pd.Series(coef, index), pd.Series(se, index), loglik, path)
+
+
+def _fit_overlap(estimate: Estimate, cone: Cone) -> tuple[Floats, Floats, float]:
+    """In the limit the perfectly predicted rows drop out, and the others alone decide the finite terms."""
+    likelihood, to_coef, theta = estimate.problem.likelihood, estimate.problem.to_coef, estimate.theta
+    if cone.predicted.all():
+        return np.zeros(likelihood.k), np.zeros(likelihood.k), 0.0
+    if cone.predicted.any():
+        rows, kept, axes = likelihood.rows, ~cone.predicted, null_space(cone.span.T)
+        offset = None if rows.offset is None else rows.offset[kept]
+        columns = axes.T @ rows.columns[:, kept]
+        likelihood = Likelihood(columns, likelihood.events[kept], rows.totals[kept], offset)
+        to_coef, theta = to_coef @ axes, theta @ axes
+    top = climb(likelihood, theta[None], penalized=False, tolerance=1e-14).checked()
+    covariance = invert(likelihood.concave(top.theta, None).information[0])
+    return to_coef @ top.theta[0], standard_errors(to_coef, covariance), float(top.value[0])

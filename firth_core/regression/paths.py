@@ -1,0 +1,75 @@
+"""The steps of an iteration, kept to show how maximum likelihood diverges while Firth's method settles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from firth_core.regression.climb import Summits, climb
+from firth_core.regression.estimate import Estimate
+from firth_core.regression.likelihood import Evaluation, invert
+from firth_core.regression.problem import Problem
+from firth_core.regression.tables import standard_errors, term_index
+from firth_core.types import Floats
+
+DIVERGENT_STEPS = 20  # SAS stops the published examples at 11 or 12
+
+
+@dataclass(frozen=True, eq=False)
+class IterationPath:
+    """One row a step, from the intercept-only fit; one column a term."""
+
+    coef: pd.DataFrame
+    se: pd.DataFrame
+    loglik: Floats
+    """The objective at each step: penalized on Firth's path."""
+
+
+class _Recorder:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._steps: list[tuple[Floats, Floats, float]] = []
+
+    def __call__(self, theta: Floats, here: Evaluation) -> None:
+        value, to_coef = float(here.value[0]), self._problem.to_coef
+        se = standard_errors(to_coef, invert(here.information[0]))
+        rose = not self._steps or value >= self._steps[-1][2] - 1e-13 * (1 + abs(value))
+        if rose and np.isfinite(se).all():
+            self._steps.append((to_coef @ theta[0], se, value))
+
+    def path(self, constant: float = 0.0) -> IterationPath:
+        coef, se, values = map(np.array, zip(*self._steps, strict=True))
+        steps, terms = pd.RangeIndex(len(values), name="step"), term_index(self._problem.terms)
+        return IterationPath(
+            pd.DataFrame(coef, steps, terms), pd.DataFrame(se, steps, terms), values + constant
+        )
+
+
+def maximum_likelihood_path(problem: Problem, separated: bool) -> IterationPath:
+    """Fisher scoring. Under separation it would go on for ever, and is cut short."""
+    record = _Recorder(problem)
+    climb(
+        problem.likelihood,
+        refitted_intercept(problem, problem.intercept_only()).theta,
+        penalized=False,
+        tolerance=0.0 if separated else 1e-14,
+        steps=DIVERGENT_STEPS + 1 if separated else 100,
+        watch=record,
+    )
+    return record.path()
+
+
+def firth_path(estimate: Estimate) -> IterationPath:
+    """Newton's method. If that ends on a lower maximum, the last step is the jump to the highest."""
+    problem = estimate.problem
+    record = _Recorder(problem)
+    start = refitted_intercept(problem, problem.intercept_only()).theta
+    climb(problem.likelihood, start, tolerance=1e-8, watch=record)
+    record(estimate.theta[None], problem.likelihood.penalized(estimate.theta[None], exact=False))
+    return record.path(problem.log_volume)
+
+
+def refitted_intercept(problem: Problem, theta: Floats) -> Summits:
+    """Maximum likelihood for the intercept alone, with the slopes held at θ's."""
+    slopes = np.linalg.qr(problem.constant[:, None], mode="complete")[0][:, 1:].T
+    return climb(problem.likelihood, theta[None], slopes[None], penalized=False).checked()

@@ -1,0 +1,146 @@
+"""Separation, decided by linear programming (Konis 2007).
+
+With each row signed by its outcome, the data are separated if some direction θ has Zθ ≥ 0 and Zθ ≠ 0.
+Rows that such a direction can make positive are predicted perfectly; the rest *overlap*. Rows that
+overlap among themselves overlap in any larger data set, so each program needs only a few hundred rows,
+however many there are.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from firth_core.errors import FirthError
+from firth_core.regression.inputs import Numbers
+from firth_core.regression.problem import Problem, prepare
+from firth_core.regression.progress import Working, report
+from firth_core.types import Flags, Floats, Ints
+
+_TIE = 1e-9  # on the orthonormal basis, rows closer than this to a boundary lie on it
+_MARGIN = 100.0  # scales the program so that the solver's own tolerance of 1e-7 amounts to _TIE
+
+
+@dataclass(frozen=True)
+class Separation:
+    kind: Literal["none", "quasi-complete", "complete"]
+    infinite: dict[str, int]
+    """The terms with no finite ML estimate: +1 or −1 for its sign, 0 if either sign fits the data as well."""
+    predicted: Flags = field(repr=False, compare=False)
+    """The rows whose outcome is predicted perfectly."""
+
+
+class Cone(NamedTuple):
+    """The directions in which the likelihood rises for ever."""
+
+    predicted: Flags
+    span: Floats
+    """An orthonormal basis for them, in columns."""
+    signs: dict[int, int]
+
+
+def detect_separation(X: Numbers, y: Numbers, weights: Numbers = None) -> Separation:
+    """Whether maximum likelihood has a finite estimate, and if not, which terms run off to infinity."""
+    with Working():
+        problem = prepare(X, y, weights)
+        return described(problem, recession_cone(problem))
+
+
+def described(problem: Problem, cone: Cone) -> Separation:
+    return Separation(
+        "complete" if cone.predicted.all() else "quasi-complete" if cone.predicted.any() else "none",
+        {problem.terms[term]: sign for term, sign in cone.signs.items()},
+        problem.on_callers_rows(cone.predicted),
+    )
+
+
+def recession_cone(problem: Problem) -> Cone:
+    likelihood = problem.likelihood
+    rows = likelihood.rows.columns.T / -np.linalg.norm(likelihood.rows.columns, axis=0)[:, None]
+    candidates, span = np.arange(likelihood.n), np.eye(likelihood.k)
+    overlapping = likelihood.events > 0
+    batch = max(150, 3 * likelihood.k)
+    working = np.zeros(likelihood.n, bool)
+    direction = None
+    while True:
+        if overlapping.any():
+            within = null_space(rows[overlapping])
+            rows, span = rows @ within, span @ within
+            direction = None if direction is None else direction @ within
+            lengths = np.linalg.norm(rows, axis=1)
+            movable = ~overlapping & (lengths > 10 * _TIE)
+            rows, candidates, working = rows[movable], candidates[movable], working[movable]
+        if not len(rows):
+            return Cone(np.zeros(likelihood.n, bool), span[:, :0], {})
+        margins = np.zeros(len(rows)) if direction is None else rows @ direction
+        unsettled = np.flatnonzero(margins < 1e-3)
+        if direction is not None and not len(unsettled):
+            predicted = np.zeros(likelihood.n, bool)
+            predicted[candidates] = True
+            return Cone(predicted, span, _signs(problem.to_coef, span, rows, direction))
+        if working[unsettled].all():
+            raise _undecided()
+        for side in (-1, 1):
+            fresh = unsettled[~working[unsettled] & (problem.signs[candidates[unsettled]] == side)]
+            working[_worst(fresh, margins, batch)] = True
+        overlapping = np.zeros(len(rows), bool)
+        direction, overlapping[working] = _most_separating(rows[working])
+        report(likelihood.n)
+
+
+def null_space(rows: Floats) -> Floats:
+    """Orthonormal columns that span the directions in which none of these rows moves."""
+    _, singular_values, directions = np.linalg.svd(np.linalg.qr(rows, mode="r"))
+    basis: Floats = directions[np.count_nonzero(singular_values > _TIE * max(1.0, singular_values[0])) :].T
+    return basis
+
+
+def _worst(rows: Ints, margins: Floats, count: int) -> Ints:
+    """Evenly spaced, from the most violated row on, so that sorted data still give a varied sample."""
+    ranked = rows[np.argsort(margins[rows], kind="stable")]
+    return np.concatenate([ranked[: count // 2], ranked[:: max(1, 2 * len(ranked) // count)]])
+
+
+def _most_separating(rows: Floats) -> tuple[Floats, Flags]:
+    """Maximise Σt subject to Zθ ≥ t and 0 ≤ t ≤ 1. Returns θ, and the rows left at t = 0."""
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    n, k = rows.shape
+    constraints = sparse.hstack([sparse.csc_array(-_MARGIN * rows), _MARGIN * sparse.eye_array(n)])
+    for method in ("highs-ds", "highs-ipm"):
+        result = linprog(
+            np.r_[np.zeros(k), -np.ones(n)],
+            A_ub=constraints,
+            b_ub=np.zeros(n),
+            bounds=[(None, None)] * k + [(0, 1)] * n,
+            method=method,
+        )
+        if result.status == 0 and result.x is not None:
+            return result.x[:k], result.x[k:] < 0.5
+    raise _undecided()
+
+
+def _signs(to_coef: Floats, span: Floats, rows: Floats, direction: Floats) -> dict[int, int]:
+    """A term has one sign throughout the cone if it is a non-negative mixture of the rows (Farkas's lemma)."""
+    from scipy.optimize import nnls
+
+    terms = to_coef @ span
+    lengths = np.linalg.norm(terms, axis=1)
+    signs = {}
+    for term in np.flatnonzero(lengths > _TIE * np.linalg.norm(to_coef, axis=1)):
+        sign = 1 if terms[term] @ direction > 0 else -1
+        try:
+            residual = nnls(rows.T, sign * terms[term] / lengths[term], maxiter=100 * len(to_coef))[1]
+        except RuntimeError:
+            raise _undecided() from None
+        signs[int(term)] = sign if residual < 10 * _TIE else 0
+        report(len(rows))
+    return signs
+
+
+def _undecided() -> FirthError:
+    return FirthError(
+        "The check for separation could not be completed. Look for a predictor with an extreme value, or "
+        "for predictors that nearly repeat each other, and correct or remove it."
+    )
