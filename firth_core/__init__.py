@@ -1,5 +1,6 @@
 """Logistic regression under separation, by Firth's penalized likelihood."""
 
+from firth_core.data import DataModel, DataQuestion, Limits, fit_data, read_data
 from firth_core.errors import FirthError
 from firth_core.fourfold.analysis import analyse_table, compare_methods, fit_table
 from firth_core.fourfold.published import PUBLISHED_TABLES, PublishedTable
@@ -21,10 +22,13 @@ from firth_core.version import __version__
 
 __all__ = [
     "PUBLISHED_TABLES",
+    "DataModel",
+    "DataQuestion",
     "FirthError",
     "FirthFit",
     "IterationPath",
     "JointTest",
+    "Limits",
     "MaximumLikelihood",
     "OperatingCharacteristics",
     "PublishedTable",
@@ -36,9 +40,11 @@ __all__ = [
     "compare_methods",
     "detect_separation",
     "fit",
+    "fit_data",
     "fit_table",
     "operating_characteristics",
     "power",
+    "read_data",
     "sample_size",
     "table_risks",
 ]

@@ -8,6 +8,7 @@ import pyarrow as pa
 import streamlit as st
 
 from firth_core import FirthError
+from firth_ui.charts.base import FIRTH_COLOR, ML_COLOR
 from firth_ui.document import Figure, Report, Table
 from firth_ui.export import html, sheets
 
@@ -35,6 +36,20 @@ def user_errors() -> Iterator[None]:
     except FirthError as error:
         st.error(literal(str(error)), icon=":material/error:")
         st.stop()
+
+
+def show_verdict(headline: str, reason: str, *, separated: bool) -> None:
+    """Whether there is separation, in plain words."""
+    show, icon = (st.warning, ":material/call_split:") if separated else (st.info, ":material/check_circle:")
+    show(f"**{literal(headline)}.** {literal(reason)}", icon=icon)
+
+
+def show_estimate(label: str, value: str, detail: str, *, firth: bool) -> None:
+    """A headline number, marked with its method's colour."""
+    swatch = f':color[{"━━" if firth else "╍╍"}]{{foreground="{FIRTH_COLOR if firth else ML_COLOR}"}}'
+    with st.container(gap=None):
+        st.metric(f"{swatch} {label}", value)
+        st.text(detail)
 
 
 def show_table(table: Table, *, caption: bool = False) -> None:

@@ -37,6 +37,11 @@ def count(value: float) -> str:
     return fixed(value, 0 if value == round(value) else 2)
 
 
+def fraction(events: float, total: float) -> str:
+    """10/17."""
+    return f"{count(events)}/{count(total)}"
+
+
 def percent(share: float, decimals: int = 1) -> str:
     """0.588 is 58.8%. A risk is never rounded to none or all: 0.00003 is 0.003%."""
     if math.isnan(share):

@@ -1,4 +1,4 @@
-"""Inputs that live in the URL, so that a link reproduces the view.
+"""Inputs whose values live elsewhere: in the URL, so that a link reproduces the view, or in the session.
 
 Streamlit silently replaces a value in a link that its widget cannot hold. Numbers are therefore typed into
 text boxes, which keep whatever they are given, and the other widgets say when they could not follow the link.
@@ -87,6 +87,14 @@ def slider_field(
     kind = "a whole number" if isinstance(default, int) else "a number"
     _check_link(label, key, in_range, f"{kind} from {low:g} to {high:g}")
     return st.slider(label, low, high, default, step, key=key, **IN_URL, **options)
+
+
+def mirror(key: str, value: Any, update: Callable[[Any], None]) -> dict[str, Any]:
+    """Options for a widget that shows a value kept elsewhere, and passes each edit to `update`."""
+    # Setting an unchanged value would overwrite whatever the user has entered since this run began.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: update(st.session_state[key])}
 
 
 def _check_link(label: str, key: str, accepts: Callable[[str], bool], allowed: str) -> None:

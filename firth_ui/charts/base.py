@@ -17,6 +17,7 @@ from firth_ui.document import Dataset, Spec
 FIRTH_COLOR = "#1b7fc4"
 ML_COLOR = "#d55e00"
 NEUTRAL_COLOR = "#7b8089"
+TEXT_COLOR = "currentColor"  # the page's own in either theme, and black in an exported image
 FIRTH = "Firth"
 ML = "Maximum likelihood"
 SOLID, DASHED, DOTTED = [1, 0], [6, 4], [2, 3]
@@ -59,9 +60,9 @@ def odds_ratio_axis(title: str = "Odds ratio (log scale)") -> alt.X:
     """The axis for a field `log_or`, labelled as odds ratios. It needs `no_effect_line` and `odds_ratio_ticks`."""
     ratio = "exp(datum.value)"
     label = (
-        f"abs(datum.value) < 12 ? format({ratio}, ',.3~r') : "
+        f"abs(datum.value) < 12 ? format({ratio}, ',.8~r') : "
         "abs(datum.value) < 700 ? "
-        f"format({ratio}, '.0e') : '1e' + round(datum.value / LN10)"
+        f"format({ratio}, '.3~e') : '1e' + round(datum.value / LN10)"
     )
     ticks = "pluck(data('ticks'), 'log_or')"
     axis = alt.Axis(
@@ -78,14 +79,18 @@ def no_effect_line(x: alt.X) -> alt.Chart:
 
 def odds_ratio_ticks(lowest: float, highest: float) -> Dataset:
     """Plain ticks (0.1, 1, 10) between two log odds ratios, as the dataset `ticks`."""
-    low, high = min(lowest, 0) / math.log(10), max(highest, 0) / math.log(10)
-    if high - low > 2:
+    low, high = lowest / math.log(10), highest / math.log(10)
+    if high - low > 2.5 or max(-low, high) > 100:
         step = math.ceil((high - low) / 8)
         powers = range(math.ceil(low / step), math.floor(high / step) + 1)
         return {"log_or": [power * step * math.log(10) for power in powers]}
-    if high - low > 0.6:
-        ratios = [digit * 10.0**power for power in range(-2, 3) for digit in (1, 2, 5)]
+    if high - low > 0.8:
+        ratios = [
+            digit * 10.0**power for power in range(math.floor(low), math.ceil(high)) for digit in (1, 2, 5)
+        ]
     else:
-        gap = next(gap for gap in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if 10**high - 10**low <= 7 * gap)
-        ratios = [round(1 + i * gap, 2) for i in range(-7, 8)]
+        least = max(10**high - 10**low, 1e-9 * 10**high) / 7
+        unit = 10.0 ** math.floor(math.log10(least))
+        gap = next(digit * unit for digit in (1, 2, 5, 10) if digit * unit >= least)
+        ratios = [float(f"{(10**low // gap + i) * gap:.12g}") for i in range(9)]
     return {"log_or": [math.log(ratio) for ratio in ratios if 10**low <= ratio <= 10**high]}

@@ -1,0 +1,92 @@
+"""Risks, their difference and their ratio, with score intervals, which survive a zero cell.
+
+The risks have Wilson's interval. The difference and the ratio have those of Miettinen and Nurminen (1985):
+every value that a score test accepts, with the variance taken at the risks fitted under that value.
+"""
+
+import math
+from dataclasses import dataclass
+
+from firth_core.fourfold.roots import increasing_root
+from firth_core.fourfold.table import Table2x2
+from firth_core.planning.closed_forms import normal_quantile
+from firth_core.regression.inputs import confidence
+
+
+@dataclass(frozen=True)
+class Measure:
+    value: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class Risks:
+    exposed: Measure
+    unexposed: Measure
+    difference: Measure
+    ratio: Measure
+
+
+def table_risks(table: Table2x2, level: float = 0.95) -> Risks:
+    exposed, unexposed = table.risks
+    z = normal_quantile(1 - confidence(level)) * math.sqrt(table.n / (table.n - 1))
+    swapped = Table2x2(table.c, table.d, table.a, table.b)
+    return Risks(
+        _wilson(table.a, table.exposed, level),
+        _wilson(table.c, table.unexposed, level),
+        Measure(exposed - unexposed, _lowest_difference(table, z), -_lowest_difference(swapped, z)),
+        Measure(
+            exposed / unexposed if unexposed else math.inf,
+            _lowest_ratio(table, z),
+            1 / _lowest_ratio(swapped, z) if unexposed else math.inf,
+        ),
+    )
+
+
+def _wilson(events: int, total: int, level: float) -> Measure:
+    from scipy.stats import binomtest
+
+    lower, upper = binomtest(events, total).proportion_ci(level, "wilson")
+    return Measure(events / total, float(lower), float(upper))
+
+
+def _lowest_difference(table: Table2x2, z: float) -> float:
+    """Search along the Lagrange multiplier λ of the constraint, where the score statistic is λ √variance."""
+    if table.a == 0 and table.d == 0:
+        return -1.0
+
+    def fitted(multiplier: float) -> tuple[float, float]:
+        return _tilted(table.a, table.exposed, multiplier), _tilted(table.c, table.unexposed, -multiplier)
+
+    def excess(multiplier: float) -> float:
+        p1, p0 = fitted(multiplier)
+        return multiplier * math.sqrt(p1 * (1 - p1) / table.exposed + p0 * (1 - p0) / table.unexposed) - z
+
+    p1, p0 = fitted(increasing_root(excess, 0.0, 1.0))
+    return p1 - p0
+
+
+def _tilted(events: int, total: int, multiplier: float) -> float:
+    """The risk p that maximises the binomial log-likelihood less λp: λ p (1 − p) = events − total · p."""
+    if multiplier < 0:
+        return 1 - _tilted(total - events, total, -multiplier)
+    root = math.sqrt((total - multiplier) ** 2 + 4 * multiplier * (total - events))
+    return min(1.0, 2 * events / (total + multiplier + root))
+
+
+def _lowest_ratio(table: Table2x2, z: float) -> float:
+    if table.a == 0:
+        return 0.0
+    exposed, unexposed = table.risks
+
+    def excess(log_ratio: float) -> float:
+        ratio = math.exp(log_ratio)
+        u, v = ratio * (table.exposed + table.c), table.unexposed + table.a
+        p0 = 2 * table.events / (u + v + math.sqrt((u - v) ** 2 + 4 * ratio * table.b * table.d))
+        p1 = ratio * p0
+        variance = p1 * (1 - p1) / table.exposed + ratio * p1 * (1 - p0) / table.unexposed
+        return z * math.sqrt(max(variance, 0.0)) - (exposed - ratio * unexposed)
+
+    start = math.log(exposed * table.unexposed / (table.c or 0.5))
+    return math.exp(increasing_root(excess, start, 1.0))

@@ -1,0 +1,87 @@
+"""Odds ratios and their intervals on one log axis. Labels sit above the lines, so that a phone has room."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import altair as alt
+import numpy as np
+
+from firth_ui import formatting
+from firth_ui.charts import base
+from firth_ui.document import Figure, Table
+
+_ROW_HEIGHT = 40
+_REACH = 10  # on the log scale, past the outermost estimate; a longer interval ends in an arrow
+
+
+@dataclass(frozen=True)
+class ForestRow:
+    label: str
+    odds_ratio: float
+    lower: float
+    upper: float
+    color: str = base.FIRTH_COLOR
+
+
+def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure:
+    with np.errstate(divide="ignore"):
+        logs = np.log([[row.odds_ratio, row.lower, row.upper] for row in rows])
+    estimates, finite = np.append(logs[np.isfinite(logs[:, 0]), 0], 0), np.append(logs[np.isfinite(logs)], 0)
+    low, high = max(finite.min(), estimates.min() - _REACH), min(finite.max(), estimates.max() + _REACH)
+    margin = 0.05 * (high - low) or 1
+    low, high = low - margin, high + margin
+    drawn, texts = (
+        np.clip(logs, low, high),
+        [formatting.estimate(r.odds_ratio, r.lower, r.upper) for r in rows],
+    )
+    # A square marks each estimate, and an arrow whatever runs off the axis.
+    marks = [
+        (i, drawn[i, j], "triangle-left" if value < low else "triangle-right" if value > high else "square")
+        for (i, j), value in np.ndenumerate(logs)
+        if value < low or value > high or (j == 0 and not np.isnan(value))
+    ]
+    data = {
+        "rows": {
+            "row": np.arange(len(rows), dtype=float),
+            "label": [row.label for row in rows],
+            "text": texts,
+            "log_or": drawn[:, 1],
+            "upper": drawn[:, 2],
+            "color": [row.color for row in rows],
+        },
+        "marks": {
+            "row": [float(i) for i, _, _ in marks],
+            "log_or": [float(x) for _, x, _ in marks],
+            "shape": [shape for _, _, shape in marks],
+            "color": [rows[i].color for i, _, _ in marks],
+        },
+        "range": {"log_or": [low, high]},
+        "ticks": base.odds_ratio_ticks(low, high),
+    }
+    heading = f"Odds ratio ({formatting.level(level)} CI)"
+    alt_text = f"Forest plot of {formatting.plural(len(rows), 'odds ratio')} with {formatting.level(level)} "
+    alt_text += "confidence intervals on a log axis."
+    if any(shape != "square" for _, _, shape in marks):
+        alt_text += " An arrow marks a value that runs off the axis."
+    numbers = Table(title, ["", heading], [[row.label, text] for row, text in zip(rows, texts, strict=True)])
+    return Figure(title, alt_text, _spec(len(rows), heading), data, lambda: numbers)
+
+
+@base.cached_spec
+def _spec(rows: int, heading: str) -> alt.TopLevelMixin:
+    x = base.odds_ratio_axis(f"{heading}, log scale")
+    y = alt.Y("row:Q", axis=None, scale=alt.Scale(domain=[rows - 0.7, -0.7], nice=False, zero=False))
+    color = alt.Color("color:N", scale=None)
+    lines = base.layer("rows").encode(y=y)
+    text = {"color": base.TEXT_COLOR, "dy": -14, "fontSize": 12}
+    room = alt.ExprRef("width - 14 - 6.3 * length(datum.text)")
+    return alt.layer(
+        base.layer("range").mark_point(opacity=0, aria=False).encode(x=x),
+        base.no_effect_line(x),
+        lines.mark_rule(strokeWidth=2.5).encode(x=x, x2="upper:Q", color=color),
+        base.layer("marks")
+        .mark_point(filled=True, size=110, opacity=1)
+        .encode(x=x, y=y, color=color, shape=alt.Shape("shape:N", scale=None)),
+        lines.mark_text(align="left", x=0, limit=room, **text).encode(text="label:N"),
+        lines.mark_text(align="right", x="width", **text).encode(text="text:N"),
+    ).properties(height=rows * _ROW_HEIGHT + 50)

@@ -1,0 +1,113 @@
+"""The penalized and unpenalized profile likelihoods of one term, with both kinds of interval."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from firth_core.regression import FirthFit, profile_cutoff
+from firth_core.types import Floats
+from firth_ui import formatting
+from firth_ui.charts import base
+from firth_ui.document import Figure, Table
+
+# Depths below the peak, in cut-offs: the curves end at the floor, and the intervals are drawn beneath it.
+_FLOOR, _PROFILE_BAR, _WALD_BAR, _BOTTOM = 1.8, 2.25, 2.75, 2.95
+
+
+def profile_figure(model: FirthFit, term: str, level: float, *, name: str, height: int = 320) -> Figure:
+    """`name` says whose odds ratio it is, such as "smokers against non-smokers"."""
+    curve, cutoff = model.profile(term, level), profile_cutoff(level)
+    profile, wald = (
+        model.summary(level, method=method, terms=[term]).to_dict("records")[0]
+        for method in ("profile", "wald")
+    )
+    coef = curve["coef"].to_numpy()
+    firth_x, firth_y = _above(coef, curve["penalized"].to_numpy(), -_FLOOR * cutoff)
+    ml_x, ml_y = _above(coef, curve["unpenalized"].to_numpy(), -_FLOOR * cutoff)
+    curve_x = np.concatenate([firth_x, ml_x])
+    lowers, uppers = ([row[limit] for row in (profile, wald)] for limit in ("ci_lower", "ci_upper"))
+    limits, wald_limits = (formatting.interval(row["or_lower"], row["or_upper"]) for row in (profile, wald))
+    data = {
+        "curves": {
+            "log_or": curve_x,
+            "height": np.concatenate([firth_y, ml_y]),
+            "method": [base.FIRTH] * len(firth_x) + [base.ML] * len(ml_x),
+        },
+        "intervals": {
+            "log_or": lowers,
+            "upper": uppers,
+            "estimate": [profile["coef"]] * 2,
+            "height": [-_PROFILE_BAR * cutoff, -_WALD_BAR * cutoff],
+            "label": [f"Profile: {limits}", f"Wald: {wald_limits}"],
+            "color": [base.FIRTH_COLOR, base.NEUTRAL_COLOR],
+        },
+        "limits": {"log_or": [profile["ci_lower"], profile["ci_upper"]]},
+        "ticks": base.odds_ratio_ticks(min(curve_x.min(), *lowers), max(curve_x.max(), *uppers)),
+    }
+    alt_text = (
+        f"Profile log-likelihood of the odds ratio for {name}. Firth's penalized curve peaks at "
+        f"{formatting.significant(profile['odds_ratio'])} and is above the cut-off from {limits}, the "
+        f"{formatting.level(level)} interval. The Wald interval is {wald_limits}."
+    )
+    return Figure("Profile likelihood", alt_text, _spec(cutoff, height), data, lambda: _numbers(curve))
+
+
+def _above(x: Floats, y: Floats, floor: float) -> tuple[Floats, Floats]:
+    """The curve down to the floor, ending exactly on it, and broken by NaN where it dips below."""
+    y = np.maximum(np.nan_to_num(y, nan=floor), 100 * floor)
+    inside = y > floor
+    before = np.flatnonzero(inside[:-1] != inside[1:])
+    crossings = x[before] + (x[before + 1] - x[before]) * (floor - y[before]) / (y[before + 1] - y[before])
+    x, y = np.insert(x, before + 1, crossings), np.insert(np.where(inside, y, np.nan), before + 1, floor)
+    shown = np.flatnonzero(~np.isnan(y))
+    span = slice(shown[0], shown[-1] + 1) if len(shown) else slice(0)
+    return x[span], y[span]
+
+
+def _numbers(curve: pd.DataFrame) -> Table:
+    with np.errstate(over="ignore"):
+        rows = [
+            [formatting.significant(np.exp(coef)), formatting.fixed(penalized, 3), formatting.fixed(plain, 3)]
+            for coef, penalized, plain in curve[["coef", "penalized", "unpenalized"]].to_numpy()
+        ]
+    return Table("Profile log-likelihood, below its highest value", ["Odds ratio", base.FIRTH, base.ML], rows)
+
+
+@base.cached_spec
+def _spec(cutoff: float, height: int) -> alt.TopLevelMixin:
+    x = base.odds_ratio_axis()
+    step = 0.1 if cutoff < 0.5 else 0.5 if cutoff < 1.2 else 1 if cutoff < 4 else 2
+    y = alt.Y(
+        "height:Q",
+        title="Log-likelihood below its top",
+        scale=alt.Scale(domain=[-_BOTTOM * cutoff, 0.05 * cutoff], nice=False),
+        axis=alt.Axis(values=np.arange(0, -_FLOOR * cutoff, -step).tolist(), format=".2~f", grid=False),
+    )
+    at_cutoff = alt.YDatum(-cutoff)
+    once = base.layer("limits").transform_sample(1)
+    bars, own_color = base.layer("intervals"), alt.Color("color:N", scale=None)
+    return (
+        alt.layer(
+            base.no_effect_line(x),
+            once.mark_rule(color=base.NEUTRAL_COLOR, strokeDash=base.DOTTED).encode(y=at_cutoff),
+            once.mark_text(color=base.TEXT_COLOR, align="right", x="width", dy=-8, text="Cut-off").encode(
+                y=at_cutoff
+            ),
+            base.layer("curves")
+            .mark_line(strokeWidth=2.5, invalid="break-paths-filter-domains")
+            .encode(x=x, y=y, **base.method_style()),
+            base.layer("limits")
+            .mark_rule(color=base.FIRTH_COLOR, opacity=0.5)
+            .encode(x=x, y=at_cutoff, y2=alt.Y2Datum(-_PROFILE_BAR * cutoff)),
+            base.layer("limits")
+            .mark_circle(color=base.FIRTH_COLOR, size=60, opacity=1)
+            .encode(x=x, y=at_cutoff),
+            bars.mark_rule(strokeWidth=3).encode(x=x, x2="upper:Q", y=y, color=own_color),
+            bars.mark_square(size=70, opacity=1).encode(x="estimate:Q", y=y, color=own_color),
+            bars.transform_calculate(middle="(datum.log_or + datum.upper) / 2")
+            .mark_text(color=base.TEXT_COLOR, dy=-12, fontSize=12)
+            .encode(x="middle:Q", y=y, text="label:N"),
+        )
+        .resolve_scale(color="independent", strokeDash="independent")
+        .properties(height=height)
+    )

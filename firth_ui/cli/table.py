@@ -1,0 +1,58 @@
+"""`firth table`: four counts in, the odds ratio to report out."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from firth_core import Table2x2, analyse_table, compare_methods, table_risks
+from firth_core.fourfold.table import CELL_NAMES, check_count
+from firth_ui import formatting, table_text
+from firth_ui.cli.output import Output
+from firth_ui.document import Table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for cell, name in zip("abcd", CELL_NAMES, strict=True):
+        parser.add_argument(cell, help=name.lower())
+    parser.add_argument("--level", type=float, default=0.95, help="confidence level (default: 0.95)")
+    parser.add_argument("--compare", action="store_true", help="add the other methods, tests and risks")
+
+
+def run(args: argparse.Namespace) -> Output:
+    table = Table2x2(
+        *(
+            check_count(formatting.parse_number(getattr(args, cell), name, whole=True), name)
+            for cell, name in zip("abcd", CELL_NAMES, strict=True)
+        )
+    )
+    analysis, names = analyse_table(table, args.level), table_text.Names()
+    summary = analysis.model.summary(args.level).reset_index()
+    ratios = {"firth": analysis.firth, "maximum_likelihood": analysis.maximum_likelihood}
+    sentence = table_text.sentence(analysis, names)
+    record: dict[str, Any] = {
+        "cells": table.cells,
+        "level": args.level,
+        "separation": table.separation,
+        "terms": summary,
+        "sentence": sentence,
+    }
+    more: list[Table] = []
+    if args.compare:
+        comparison = compare_methods(table, args.level)
+        ratios = comparison.odds_ratios
+        more = [table_text.tests_table(comparison), table_text.risks_table(analysis, names)]
+        record["tests"] = {key: asdict(test) for key, test in comparison.tests.items()}
+        record["risks"] = asdict(table_risks(table, args.level))
+    record["odds_ratios"] = {key: asdict(found) for key, found in ratios.items()}
+
+    verdict = ". ".join(table_text.verdict(table, names))
+    blocks = [
+        table_text.counts_table(table, names),
+        verdict,
+        table_text.odds_ratio_table(ratios, args.level, names),
+    ]
+    notes = []
+    if args.format != "text":  # the text says these already
+        notes += [verdict] * (table.separation != "none")
+        notes += [table_text.penalty_warning(analysis, names)] * analysis.penalty_sets_direction
+    return Output([*blocks, *more, sentence], summary, record, notes)

@@ -1,0 +1,75 @@
+"""A fitted model's figures and its downloadable report."""
+
+from collections.abc import Mapping, Sequence
+
+from firth_core.data import DataModel
+from firth_ui import citations, regression_text
+from firth_ui.charts.divergence import divergence_figure
+from firth_ui.charts.forest import ForestRow, forest_figure
+from firth_ui.charts.profile import profile_figure
+from firth_ui.document import Figure, Heading, Report
+
+
+def forest(model: DataModel, level: float) -> Figure:
+    labels = regression_text.term_labels(model)
+    rows = [
+        ForestRow(labels[row["term"]], row["adjusted_or"], row["adjusted_lower"], row["adjusted_upper"])
+        for row in regression_text.term_rows(model, level)
+    ]
+    kind = "Adjusted odds ratios" if len(model.coding.predictors) > 1 else "Odds ratios"
+    return forest_figure(f"{kind} of {regression_text.outcome_name(model)}", rows, level)
+
+
+def term_of_interest(model: DataModel) -> str:
+    """The first term that separates, or else the first."""
+    terms, infinite = [term.name for term in model.coding.terms], model.fit.separation().infinite
+    return next((term for term in terms if term in infinite), terms[0])
+
+
+def term_figures(model: DataModel, term: str, level: float) -> tuple[Figure, Figure]:
+    """Its steps, and its profile."""
+    name = regression_text.term_labels(model)[term]
+    return divergence_figure(model.fit, term, name=name), profile_figure(model.fit, term, level, name=name)
+
+
+def report(model: DataModel, level: float, term: str, notes: Sequence[str], reading: str) -> Report:
+    """`notes` say how the file was read, and `reading` is the Python expression that reads it."""
+    blocks = [
+        Heading("Results"),
+        regression_text.results_paragraph(model, level),
+        regression_text.odds_ratio_table(model, level),
+        forest(model, level),
+        Heading("Methods"),
+        regression_text.methods_paragraph(model, level),
+        *([Heading("How the file was read"), *notes] if notes else []),
+        Heading("Maximum likelihood and Firth's method"),
+        regression_text.maximum_likelihood_table(model, level),
+        *term_figures(model, term, level),
+        Heading("References"),
+        citations.FIRTH,
+        citations.HEINZE,
+    ]
+    data = model.odds_ratio_table(level).assign(confidence_level=level)
+    title = f"Firth logistic regression of {model.spec.outcome}"
+    return Report(title, blocks, data, _script(model, level, reading))
+
+
+def python_call(function: str, first: str, keywords: Mapping[str, object]) -> str:
+    """Source text in which users' names appear only as string literals."""
+    arguments = [first, *(f"{name}={value!r}" for name, value in keywords.items())]
+    lines = "".join(f"\n    {argument}," for argument in arguments)
+    return f"{function}({lines}\n)" if keywords else f"{function}({first})"
+
+
+def _script(model: DataModel, level: float, reading: str) -> str:
+    choices = model.spec.keywords() | ({} if model.event is None else {"event": model.event})
+    return f'''"""Reproduces an analysis made with {citations.SOFTWARE}. Run it in the folder of the data file."""
+
+import firth_core as fc
+
+data = {reading}
+model = {python_call("fc.fit_data", "data", choices)}
+
+print(model.odds_ratio_table(level={level:.12g}).to_string())
+print(model.summary(level={level:.12g}).to_string())
+'''

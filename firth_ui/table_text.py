@@ -1,0 +1,199 @@
+"""A 2×2 table's result in words and tables, for the page, the reports and the command line."""
+
+from dataclasses import dataclass
+
+from firth_core.fourfold.analysis import Comparison, OddsRatio, TableAnalysis
+from firth_core.fourfold.risks import Measure, table_risks
+from firth_core.fourfold.table import Table2x2
+from firth_ui import citations, formatting
+from firth_ui.document import Table
+
+METHOD_NAMES = {
+    "firth": "Firth, profile interval",
+    "firth_wald": "Firth, Wald interval",
+    "maximum_likelihood": "Maximum likelihood",
+    "conditional_exact": "Conditional, exact",
+    "conditional_mid_p": "Conditional, mid-p",
+    "haldane": "Haldane, ½ to all cells",
+    "laplace": "Laplace, 1 to all cells",
+    "greenland": "Greenland, 2 to all cells",
+    "haldane_empty_cell": "Haldane, ½ to empty cells",
+    "laplace_empty_cell": "Laplace, 1 to empty cells",
+    "greenland_empty_cell": "Greenland, 2 to empty cells",
+}
+_TEST_NAMES = {
+    "firth": "Penalized likelihood ratio (Firth)",
+    "pearson": "Pearson's χ²",
+    "likelihood_ratio": "Likelihood ratio G²",
+    "fisher": "Fisher's exact test",
+}
+
+
+@dataclass(frozen=True)
+class Names:
+    exposed: str = "Exposed"
+    unexposed: str = "Unexposed"
+    outcome: str = "Event"
+
+    @property
+    def contrast(self) -> str:
+        return f"{self.exposed} against {self.unexposed}"
+
+    @property
+    def cells(self) -> list[str]:
+        return [
+            f"{group}, {has} {self.outcome}"
+            for group in (self.exposed, self.unexposed)
+            for has in ("with", "without")
+        ]
+
+
+def verdict(table: Table2x2, names: Names) -> tuple[str, str]:
+    """Whether there is separation: a headline, and the reason in plain words."""
+    if table.separation == "none":
+        return "No separation", "No cell is empty, so both methods give a finite odds ratio."
+    facts = [
+        f"{'no one' if events == 0 else 'everyone'} in the {group} group ({formatting.fraction(events, total)})"
+        for group, events, total in (
+            (names.exposed, table.a, table.exposed),
+            (names.unexposed, table.c, table.unexposed),
+        )
+        if events in (0, total)
+    ]
+    return (
+        f"{table.separation.capitalize()} separation",
+        f"{names.outcome} occurred in {' and in '.join(facts)}. Ordinary logistic regression breaks down, so "
+        "report Firth's estimate.",
+    )
+
+
+def interval_line(result: OddsRatio, level: float) -> str:
+    limits = formatting.interval(result.lower, result.upper)
+    return f"{formatting.level(level)} CI {limits}, {formatting.p_statement(result.p_value)}"
+
+
+def maximum_likelihood_line(analysis: TableAnalysis) -> str:
+    """Its interval or, under separation, why it has none."""
+    if analysis.table.separation == "none":
+        return interval_line(analysis.maximum_likelihood, analysis.level)
+    a, b, c, d = map(formatting.count, analysis.table.cells)
+    if analysis.table.direction > 0:
+        return f"Infinite: ({a} × {d}) / ({b} × {c}) divides by zero."
+    return f"({a} × {d}) / ({b} × {c}) is zero: its log is −∞."
+
+
+def penalty_warning(analysis: TableAnalysis, names: Names) -> str:
+    """Why the estimate must not be read as a direction, when the penalty sets it."""
+    observed = {1: "higher", -1: "lower", 0: "the same"}[analysis.table.direction]
+    estimate = formatting.significant(analysis.firth.odds_ratio)
+    return (
+        f"The observed risk is {observed} in the {names.exposed} group, so the direction of the point estimate "
+        f"({estimate}) comes from the penalty, not from the data."
+    )
+
+
+def sentence(analysis: TableAnalysis, names: Names) -> str:
+    """For a manuscript: the counts, the method and the direction."""
+    table, firth = analysis.table, analysis.firth
+    exposed, unexposed = map(formatting.percent, table.risks)
+    counts = (
+        f"{names.outcome} occurred in {formatting.fraction(table.a, table.exposed)} ({exposed}) of the {names.exposed} "
+        f"group and {formatting.fraction(table.c, table.unexposed)} ({unexposed}) of the {names.unexposed} group."
+    )
+    interval = f"{formatting.level(analysis.level)} profile-likelihood CI"
+    limits, p = formatting.interval(firth.lower, firth.upper), formatting.p_statement(firth.p_value)
+    method = "By Firth's penalized logistic regression, the"
+    if analysis.penalty_sets_direction:
+        return (
+            f"{counts} {method} {interval} of the odds ratio for {names.contrast} was {limits} ({p}). "
+            f"{penalty_warning(analysis, names)}"
+        )
+    ratio = formatting.significant(firth.odds_ratio)
+    return f"{counts} {method} odds ratio for {names.contrast} was {ratio} ({interval} {limits}; {p})."
+
+
+def methods_paragraph(analysis: TableAnalysis, names: Names) -> str:
+    separation = analysis.table.separation
+    reason = f" An empty cell ({separation} separation) leaves maximum likelihood with no finite estimate."
+    return (
+        f"The odds ratio of {names.outcome}, with {names.unexposed} as the reference group, was estimated by "
+        f"{citations.METHOD.format(level=formatting.level(analysis.level))}.{'' if separation == 'none' else reason} "
+        "Risks have Wilson score intervals, and their difference and ratio have score intervals (Miettinen and "
+        f"Nurminen 1985). The analysis used {citations.SOFTWARE}."
+    )
+
+
+def counts_table(table: Table2x2, names: Names) -> Table:
+    rows = (
+        (names.exposed, table.a, table.b, table.exposed),
+        (names.unexposed, table.c, table.d, table.unexposed),
+        ("Total", table.events, table.non_events, table.n),
+    )
+    header = ["Group", f"With {names.outcome}", f"Without {names.outcome}", "Total"]
+    return Table("Counts", header, [[name, *map(formatting.count, counts)] for name, *counts in rows])
+
+
+def odds_ratio_table(results: dict[str, OddsRatio], level: float, names: Names) -> Table:
+    rows = [
+        [
+            METHOD_NAMES[key],
+            formatting.estimate(found.odds_ratio, found.lower, found.upper),
+            formatting.p_value(found.p_value),
+        ]
+        for key, found in results.items()
+    ]
+    header = ["Method", f"Odds ratio ({formatting.level(level)} CI)", "p"]
+    return Table(f"Odds ratio of {names.outcome}, {names.contrast}", header, rows, bold_rows=frozenset({0}))
+
+
+def tests_table(comparison: Comparison) -> Table:
+    rows = [
+        [_TEST_NAMES[key], formatting.fixed(test.statistic), formatting.p_value(test.p_value)]
+        for key, test in comparison.tests.items()
+    ]
+    note = "All are two-sided, with no continuity correction."
+    if comparison.smallest_expected < 5:
+        smallest = formatting.significant(comparison.smallest_expected, 2)
+        note += f" The smallest expected count is {smallest}, so χ² and G² are rough here."
+    return Table("Tests of no association", ["Test", "Statistic", "p"], rows, note, bold_rows=frozenset({0}))
+
+
+def risks_table(analysis: TableAnalysis, names: Names) -> Table:
+    def in_percent(measure: Measure) -> str:
+        value, lower, upper = map(formatting.percent, (measure.value, measure.lower, measure.upper))
+        return f"{value} ({lower} to {upper})"
+
+    risks = table_risks(analysis.table, analysis.level)
+    rows = [
+        [f"Risk, {names.exposed}", in_percent(risks.exposed)],
+        [f"Risk, {names.unexposed}", in_percent(risks.unexposed)],
+        ["Risk difference", in_percent(risks.difference)],
+        ["Risk ratio", formatting.estimate(risks.ratio.value, risks.ratio.lower, risks.ratio.upper)],
+    ]
+    note = "Score intervals, which survive a zero. Risks mean little in a case-control study."
+    return Table("Risks", ["Measure", f"Estimate ({formatting.level(analysis.level)} CI)"], rows, note)
+
+
+def advice(analysis: TableAnalysis, comparison: Comparison) -> list[str]:
+    """Which method to report, and why other calculators print something else."""
+    ratios = comparison.odds_ratios
+    firth, fisher, haldane = (
+        formatting.p_statement(ratios[key].p_value) for key in ("firth", "conditional_exact", "haldane")
+    )
+    paragraphs = [
+        f"Report Firth's estimate with its profile interval and its test ({firth}), beside the counts. It is "
+        "finite and bias-reduced, and its interval and test always agree. Choose the method before you see the "
+        "p-values.",
+        f"Fisher's test ({fisher}) and the exact interval treat all the totals as fixed, which makes them "
+        "cautious in small tables. Mid-p takes away most of that caution.",
+        f"Web calculators often add ½ to each cell. That gives Firth's odds ratio, but with a Wald interval and "
+        f"test ({haldane}), which assume a symmetric likelihood. Adding 1 or 2 shrinks the estimate further.",
+    ]
+    if analysis.table.separation != "none":
+        coef, se, p = analysis.stopped_maximum_likelihood()
+        paragraphs.append(
+            "Ordinary logistic regression in SPSS, SAS or R prints wherever its iteration stopped, such as a log "
+            f"odds ratio of {formatting.significant(coef)} ± {formatting.significant(se)} with "
+            f"{formatting.p_statement(p)}. Those numbers mean nothing."
+        )
+    return paragraphs

@@ -1,0 +1,153 @@
+"""The answer, and the views of it. Nothing here refits the model."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import streamlit as st
+
+from firth_core.data import DataModel, Predictor
+from firth_core.types import Progress
+from firth_ui import formatting, regression_report, regression_text
+from firth_ui.display import literal, show_copyable, show_figure, show_table, show_verdict, user_errors
+from firth_ui.document import Figure, Table
+from firth_ui.inputs import mirror
+from firth_ui.your_data.workspace import Workspace
+
+_PREDICTIONS: dict[str, Literal["flic", "flac"]] = {"FLIC": "flic", "FLAC": "flac"}
+_LARGE_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    model: DataModel
+    level: float
+    verdict: tuple[str, str]
+    table: Table
+    notes: tuple[str, ...]
+    forest: Figure
+    beside_maximum_likelihood: Table
+
+
+def answer(workspace: Workspace, model: DataModel, level: float) -> Answer:
+    def compute(progress: Progress) -> Answer:
+        model.odds_ratio_table(level, progress=progress)
+        return Answer(
+            model,
+            level,
+            regression_text.verdict(model, level),
+            regression_text.odds_ratio_table(model, level),
+            model.notes(level),
+            regression_report.forest(model, level),
+            regression_text.maximum_likelihood_table(model, level),
+        )
+
+    return workspace.remember("answer", (workspace.spec, level), "Finding the intervals", compute)
+
+
+def show_answer(found: Answer, reading_notes: list[str]) -> None:
+    show_verdict(*found.verdict, separated=found.model.fit.separation().kind != "none")
+    show_table(found.table, caption=True)
+    warnings = [
+        *found.notes,
+        *([regression_text.missing_data(found.model)] if found.model.dropped.rows else []),
+    ]
+    with st.container(gap="xsmall"):
+        if warnings:
+            st.info("  \n".join(map(literal, warnings)), icon=":material/info:")
+        if reading_notes:
+            st.caption(literal(" ".join(reading_notes)))
+
+
+def chosen_term(workspace: Workspace, model: DataModel) -> str:
+    """The term whose profile is on the screen, and so in the report."""
+    is_in_model = workspace.term in regression_text.term_labels(model)
+    return workspace.term if is_in_model else regression_report.term_of_interest(model)
+
+
+def show_views(workspace: Workspace, found: Answer) -> None:
+    model, level = found.model, found.level
+    names = ["Forest plot", "Profile and steps", "Predicted risk", "Text for a manuscript"]
+    forest, profile, risk, text = st.tabs(names, key="data_view", on_change="rerun")
+    if forest.open:
+        left, right = forest.columns(2, gap="medium")
+        with left:
+            show_figure(found.forest, key="forest")
+        with right:
+            show_table(found.beside_maximum_likelihood, caption=True)
+    if profile.open:
+        with profile:
+            _show_term(workspace, model, level)
+    if risk.open:
+        with risk:
+            _show_risk(workspace, model)
+    if text.open:
+        with text:
+            st.subheader("Methods", anchor=False)
+            show_copyable(regression_text.methods_paragraph(model, level))
+            st.subheader("Results", anchor=False)
+            show_copyable(regression_text.results_paragraph(model, level))
+
+
+def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
+    labels = regression_text.term_labels(model)
+    term = chosen_term(workspace, model)
+    options = mirror("data_term", term, partial(setattr, workspace, "term"))
+    st.selectbox("Term", labels, format_func=labels.__getitem__, width=420, **options)
+    with user_errors():
+        figures = workspace.remember(
+            "term",
+            (workspace.spec, level, term),
+            "Tracing the profile",
+            lambda _: regression_report.term_figures(model, term, level),
+            large=model.dropped.of > _LARGE_ROWS,
+        )
+    for column, figure, key in zip(
+        st.columns(2, gap="medium"), figures, ("divergence", "profile"), strict=True
+    ):
+        with column:
+            st.subheader(figure.title, anchor=False)
+            show_figure(figure, key=key)
+
+
+def _show_risk(workspace: Workspace, model: DataModel) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with left, st.container(horizontal=True):
+        patient = {predictor.name: _patient_input(predictor) for predictor in model.coding.predictors}
+    with right, user_errors():
+        method = st.radio(
+            "Correction",
+            _PREDICTIONS,
+            horizontal=True,
+            help="Firth's own risks are pulled toward 50%. FLIC refits the intercept and FLAC adds a covariate, so "
+            "that the average risk equals the observed one.",
+        )
+        risk = workspace.remember(
+            "risk",
+            (workspace.spec, method, *patient.values()),
+            "Predicting",
+            lambda _: float(model.predict(patient, method=_PREDICTIONS[method])[0]),
+        )
+        st.metric(
+            literal(f"Predicted risk of {regression_text.outcome_name(model)}"), formatting.percent(risk)
+        )
+        outside = [
+            p.name
+            for p in model.coding.predictors
+            if p.span and not p.span[0] <= float(patient[p.name]) <= p.span[1]
+        ]
+        if outside:
+            st.warning(
+                literal(f"This is an extrapolation: {formatting.listing(outside)} lies outside the data.")
+            )
+        st.caption(
+            "The model has not been validated on new patients. Risks mean little in a case-control study."
+        )
+
+
+def _patient_input(predictor: Predictor) -> float | str:
+    label, typical = literal(predictor.name), predictor.typical
+    key = f"data_patient_{predictor.name}_{typical}"
+    if predictor.levels:
+        return st.selectbox(label, predictor.levels, predictor.levels.index(str(typical)), key=key, width=190)
+    return st.number_input(label, value=float(typical), step=1.0, format="%g", key=key, width=190)

@@ -1,0 +1,71 @@
+"""I have four counts and one is zero. What do I report?"""
+
+import streamlit as st
+
+from firth_core import analyse_table, compare_methods
+from firth_ui import formatting, table_report, table_text
+from firth_ui.display import (
+    literal,
+    show_copyable,
+    show_downloads,
+    show_estimate,
+    show_figure,
+    show_table,
+    show_verdict,
+    user_errors,
+)
+from firth_ui.table_form import CURRENT_TABLE, table_form
+
+st.title("Odds ratio from a 2×2 table")
+inputs, answer = st.columns([5, 7], gap="medium")
+with inputs:
+    form = table_form()
+
+with answer:
+    st.session_state.pop(CURRENT_TABLE, None)
+    with user_errors():
+        analysis = analyse_table(form.table(), form.level.value / 100)
+    table, level, names, firth = analysis.table, analysis.level, form.names, analysis.firth
+    st.session_state[CURRENT_TABLE] = table
+
+    show_verdict(*table_text.verdict(table, names), separated=table.separation != "none")
+    left, right = st.columns(2, border=True)
+    with left:
+        if analysis.penalty_sets_direction:
+            label = f"Firth {formatting.level(level)} interval"
+            limits = formatting.interval(firth.lower, firth.upper)
+            show_estimate(label, limits, table_text.penalty_warning(analysis, names), firth=True)
+        else:
+            ratio = formatting.significant(firth.odds_ratio)
+            show_estimate("Firth odds ratio", ratio, table_text.interval_line(firth, level), firth=True)
+    with right:
+        ratio = formatting.significant(analysis.maximum_likelihood.odds_ratio)
+        show_estimate("Maximum likelihood", ratio, table_text.maximum_likelihood_line(analysis), firth=False)
+    show_copyable(table_text.sentence(analysis, names))
+
+left, right = st.columns(2, gap="medium")
+with left:
+    if table.separation == "none":
+        st.header("Both methods settle", anchor=False)
+    else:
+        st.header("Maximum likelihood never settles", anchor=False)
+    show_figure(table_report.divergence(analysis, names), key="divergence")
+with right:
+    st.header("Where the interval comes from", anchor=False)
+    show_figure(table_report.profile(analysis, names), key="profile")
+
+methods = st.expander("Compare all methods: why other calculators differ", key="methods", on_change="rerun")
+if methods.open:
+    comparison = compare_methods(table, level)
+    methods.markdown(
+        "\n".join(f"- {literal(paragraph)}" for paragraph in table_text.advice(analysis, comparison))
+    )
+    left, right = methods.columns(2, gap="medium")
+    with left:
+        show_table(table_text.odds_ratio_table(comparison.odds_ratios, level, names), caption=True)
+        show_table(table_text.tests_table(comparison), caption=True)
+    with right:
+        show_figure(table_report.forest(comparison, level), key="forest")
+        show_table(table_text.risks_table(analysis, names), caption=True)
+
+show_downloads(lambda: table_report.report(analysis, names), name="firth-table")

@@ -1,0 +1,58 @@
+import io
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import docx
+import pytest
+from playwright.sync_api import expect
+
+
+def test_editing_a_cell_changes_the_numbers_both_charts_and_the_link(visitor):
+    page = visitor.open("/")
+    assert "0.777 to 1,395" in visitor.text()
+    for part in (page.get_by_test_id("stMetric").first, page.get_by_test_id("stCode")):
+        expect(part).to_be_in_viewport(ratio=1)
+    before = visitor.charts()
+
+    visitor.enter("Unexposed non-events", 20)
+    assert "57.4" in visitor.text()
+    assert "9.80" not in visitor.text()
+    assert [old != new for old, new in zip(before, visitor.charts(), strict=True)] == [True, True]
+    assert dict(parse_qsl(urlsplit(page.url).query)) == {"d": "20"}
+
+    visitor.enter("Unexposed events", 2)
+    assert "No separation" in visitor.text()
+
+
+def test_a_link_gives_the_comparison_and_a_report_that_agrees(visitor):
+    visitor.open("/?a=5&b=15&c=0&d=20&level=90")
+    visitor.click(visitor.page.get_by_text("Compare all methods"))
+    text = visitor.text()
+    assert [p for p in ("0.018", "0.047", "0.077") if f"p = {p}" not in text] == []
+    assert len(visitor.charts()) == 3
+    on_screen = visitor.page.get_by_role("row", name="Firth, profile interval").inner_text().split("\t")
+    methods = docx.Document(io.BytesIO(visitor.download("Word report"))).tables[1]
+    assert [cell.text for cell in methods.rows[1].cells] == on_screen
+    assert methods.cell(0, 1).text == "Odds ratio (90% CI)"
+
+
+def test_a_bad_count_in_the_link_is_kept_and_explained(visitor):
+    page = visitor.open("/?a=-3&b=7&c=0&d=3")
+    expect(page.get_by_role("alert")).to_contain_text("is -3, but a count cannot be negative")
+    expect(page.get_by_label("Exposed events", exact=True)).to_have_value("-3")
+    assert visitor.charts() == []
+    visitor.enter("Exposed events", 10)
+    assert "9.80" in visitor.text()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a <= 65 -- :smile: $x$ **b** :red[c] :material/home: <-> +",
+        "![x](http://example.invalid/x) www.a.invalid a@b.invalid",
+    ],
+)
+def test_names_show_as_themselves(visitor, name):
+    page = visitor.open(f"/?{urlencode({'unexposed': name})}")
+    alert = page.get_by_test_id("stAlert")
+    assert f"in the {name} group" in alert.inner_text()
+    assert alert.locator("a, img").count() == 0

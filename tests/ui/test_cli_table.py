@@ -1,0 +1,75 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import firth_core as fc
+from firth_ui.cli import main
+
+
+def run(capsys, line):
+    try:
+        status = main(line.split())
+    except SystemExit as stop:
+        status = stop.code
+    return status, *capsys.readouterr()
+
+
+def test_text(capsys):
+    status, out, err = run(capsys, "table 10 7 0 3")
+    assert (status, err) == (0, "")
+    assert "Quasi-complete separation" in out
+    assert "9.80 (0.777 to 1,395)" in out
+
+
+def test_csv_is_the_summary_and_notes_go_to_standard_error(capsys):
+    _, out, err = run(capsys, "table 0 10 3 200 --format csv --level 0.9")
+    expected = fc.fit_table(fc.Table2x2(0, 10, 3, 200)).summary(0.9)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out), index_col="term"), expected)
+    assert "separation" in err
+    assert "comes from the penalty" in err
+
+
+def test_json_stays_valid_with_infinities(capsys):
+    _, out, _ = run(capsys, "table 5 15 0 20 --compare --format json")
+    record = json.loads(out, parse_constant=pytest.fail)
+    assert record["odds_ratios"]["maximum_likelihood"] == {
+        "odds_ratio": "Infinity",
+        "lower": None,
+        "upper": None,
+        "p_value": None,
+    }
+    assert record["terms"][1]["coef"] == pytest.approx(2.67748)
+    assert record["tests"]["fisher"]["p_value"] == pytest.approx(0.047124, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("table -1 7 0 3", "negative"),
+        ("table 1.5 7 0 3", "whole number"),
+        ("table x 7 0 3", "not a number"),
+        ("table 1e30 7 0 3", "from 0 to"),
+        ("table 0 3 0 1000", "no events"),
+        ("table 1 2 3", "required"),
+        ("table 1 2 3 4 --level 95", "level"),
+        ("tabel", "invalid choice"),
+    ],
+)
+def test_bad_input_gets_one_plain_line(capsys, line, cause):
+    status, out, err = run(capsys, line)
+    assert status != 0
+    assert out == ""
+    assert cause in err
+    assert err.count("\n") == 1
+
+
+def test_nothing_heavy_is_imported():
+    heavy = {"streamlit", "altair", "scipy.stats", "scipy.optimize", "docx", "vl_convert", "xlsxwriter"}
+    code = (
+        f"import sys, firth_ui.cli as c; c.main('table 10 7 0 3'.split()); print({heavy} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").endswith("set()\n")

@@ -1,0 +1,91 @@
+import math
+
+import pytest
+
+from firth_core import FirthError
+from firth_ui import formatting
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (9.8, "9.80"),
+        (9.996, "10.0"),
+        (999.7, "1,000"),
+        (2577.6, "2,578"),
+        (0.007123, "0.00712"),
+        (0.09996, "0.100"),
+        (12_345_678, "1.23 × 10⁷"),
+        (7.123e-5, "7.12 × 10⁻⁵"),
+        (-12.56, "−12.6"),
+        (0, "0"),
+        (math.inf, "∞"),
+        (-math.inf, "−∞"),
+        (math.nan, "—"),
+    ],
+)
+def test_three_significant_digits(value, text):
+    assert formatting.significant(value) == text
+
+
+def test_an_estimate_with_and_without_its_interval():
+    assert formatting.estimate(18.714, 1.8399, 2577.6) == "18.7 (1.84 to 2,578)"
+    assert formatting.estimate(math.inf, math.nan, math.nan) == "∞"
+
+
+@pytest.mark.parametrize(
+    ("p", "text"),
+    [
+        (0, "< 0.001"),
+        (0.00099, "< 0.001"),
+        (0.001, "0.001"),
+        (0.0182, "0.018"),
+        (0.212, "0.21"),
+        (1, "> 0.99"),
+        (math.nan, "—"),
+    ],
+)
+def test_p_values(p, text):
+    assert formatting.p_value(p) == text
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(10 / 17, "58.8%"), (0, "0%"), (1, "100%"), (3e-7, "0.00003%"), (0.99997, "99.997%"), (-0.25, "−25.0%")],
+)
+def test_a_risk_is_never_rounded_to_none_or_all(share, text):
+    assert formatting.percent(share) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "value"),
+    [
+        (" 12 ", True, 12),
+        ("1,204", True, 1204),
+        ("1\u202f204", True, 1204),
+        ("10.0", True, 10),
+        ("97,5", False, 97.5),
+        ("0,001", False, 0.001),
+        ("−3", False, -3),
+    ],
+)
+def test_typed_numbers(text, whole, value):
+    assert formatting.parse_number(text, "Size", whole=whole) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "cause"),
+    [
+        ("", True, "empty"),
+        ("ten", True, "not a number"),
+        ("nan", False, "not a number"),
+        ("1_0", True, "not a number"),
+        ("2,5", True, "whole number"),
+        ("1.000", True, "thousands or decimals"),
+        ("1,204", False, "thousands or decimals"),
+        ("1e999", False, "too large"),
+    ],
+)
+def test_what_is_not_plainly_a_number_is_refused(text, whole, cause):
+    with pytest.raises(FirthError, match=f"^Size.*{cause}"):
+        formatting.parse_number(text, "Size", whole=whole)

@@ -1,0 +1,94 @@
+import pytest
+
+import firth_core as fc
+
+
+def sentence(page):
+    return page.code[0].value
+
+
+def test_opens_on_a_worked_example(run_page):
+    page = run_page("table")
+    assert [metric.value for metric in page.metric] == ["9.80", "∞"]
+    assert sentence(page) == (
+        "High CHD risk occurred in 10/17 (58.8%) of the Smokers group and 0/3 (0%) of the Non-smokers group. By "
+        "Firth's penalized logistic regression, the odds ratio for Smokers against Non-smokers was 9.80 (95% "
+        "profile-likelihood CI 0.777 to 1,395; p = 0.082)."
+    )
+    assert page.session_state["current_table"] == fc.Table2x2(10, 7, 0, 3)
+
+
+def test_shrinkage_against_the_data_leads_with_the_counts_and_the_interval(run_page):
+    page = run_page("table", a=0, b=10, c=3, d=200)
+    assert page.metric[0].value == "0.0198 to 31.0"
+    text = sentence(page)
+    assert (
+        text.index("0/10")
+        < text.index("0.0198 to 31.0")
+        < text.index("2.73")
+        < text.index("from the penalty")
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ({"a": "-3"}, "negative"),
+        ({"b": "2.5"}, "whole number"),
+        ({"c": "9" * 30}, "from 0 to"),
+        ({"d": "many"}, "not a number"),
+        ({"d": "0"}, "group is empty"),
+        ({"a": "0"}, "no events"),
+        ({"level": "0.95"}, "from 50 to"),
+    ],
+)
+def test_bad_input_is_named_and_kept_and_gives_no_numbers(run_page, query, cause):
+    page = run_page("table", **query)
+    assert cause in page.error[0].value
+    assert {key: page.text_input(key).value for key in query} == query
+    assert not page.metric
+    assert "current_table" not in page.session_state
+
+
+@pytest.mark.parametrize(
+    ("button", "start"),
+    [
+        ("Swap groups", "High CHD risk occurred in 0/3 (0%) of the Non-smokers"),
+        ("Swap outcomes", "Absence of High CHD risk occurred in 7/17 (41.2%) of the Smokers"),
+    ],
+)
+def test_a_swap_keeps_the_sentence_true_and_undoes_itself(run_page, button, start):
+    page = run_page("table")
+    before = sentence(page)
+    next(found for found in page.button if found.label == button).click().run()
+    assert sentence(page).startswith(start)
+    assert [metric.value for metric in page.metric] == ["0.102", "0"]
+    next(found for found in page.button if found.label == button).click().run()
+    assert sentence(page) == before
+
+
+def test_a_preset_is_named_until_a_cell_is_edited(run_page):
+    page = run_page("table")
+    page.selectbox("preset").select("Refugees").run()
+    assert "22/22 (100%) of the Women group" in sentence(page)
+    assert page.text_input("b").input("1").run().selectbox("preset").value is None
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        (1, 0, 0, 1),
+        (5, 5, 5, 5),
+        (3, 9999997, 0, 10**7),
+        (10**9, 0, 0, 10**9),
+        (10**9, 5 * 10**8, 10**9, 10**9),
+        (1, 10**9, 10**9, 1),
+    ],
+)
+def test_extreme_tables_give_the_whole_page(run_page, cells):
+    page = run_page("table", **dict(zip("abcd", cells, strict=True)))
+    page.session_state["methods"] = True
+    page.run()
+    assert not page.exception
+    assert not page.error
+    assert len(page.get("vega_lite_chart")) == 3
