@@ -33,16 +33,12 @@ class Limits:
     def check_shape(self, rows: int, columns: int, *, spare_rows: int = 0) -> None:
         """`spare_rows` allows for titles, notes and the header, before they are told from data."""
         rows = max(rows - spare_rows, 0)
-        for what, size, limit in (
-            ("rows", rows, self.rows),
-            ("columns", columns, self.columns),
-            ("cells", rows * columns, self.cells),
-        ):
-            if size > limit:
-                raise LimitError(
-                    f"The table spans more {what} than the limit of {limit:,}. Save only the rows and "
-                    "columns that you need, and delete any stray cell far from the data."
-                )
+        _check_span("rows", rows, self.rows)
+        _check_span("columns", columns, self.columns)
+        self.check_cells(rows * columns)
+
+    def check_cells(self, cells: int) -> None:
+        _check_span("cells", cells, self.cells)
 
     def check_terms(self, terms: int) -> None:
         if terms > self.terms:
@@ -50,6 +46,14 @@ class Limits:
                 f"The model has {terms:,} terms besides the intercept, over the limit of {self.terms:,}. "
                 "Choose fewer predictors, or merge categories."
             )
+
+
+def _check_span(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise LimitError(
+            f"The table spans more {what} than the limit of {limit:,}. Save only the rows and columns that "
+            "you need, and delete any stray cell far from the data."
+        )
 
 
 DEFAULT_LIMITS = Limits()

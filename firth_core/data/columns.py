@@ -1,0 +1,253 @@
+"""Decide what a column holds. Files and a Python user's own DataFrame go through the same rules."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from firth_core.data.grid import filled, flags, single_array, trimmed
+from firth_core.data.numbers import BOTH_MARKS, Numbers, parse_numbers
+from firth_core.data.words import NO, YES, is_missing_word, key, label, natural_order, tidy, value_key
+from firth_core.types import Flags, Floats
+
+Kind = Literal["number", "category", "date", "text", "empty"]
+
+CODES = "value_codes"
+"""The entry of `DataFrame.attrs` that holds {column: {label: code}} for labelled files."""
+
+MOST_LEVELS = 1_000
+_FEW_LEVELS = 6
+_SAMPLE = 2_000
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = (
+    rf"(?i)^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- ]?{_MONTH}[- ]?\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}})(?:[ T].*)?$"
+)
+_STARTS_AS_NUMBER = re.compile(r"[-+−$€£]? ?[.,]?\d")
+_GRADE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|[a-c]|or more|[-–] ?\d+)")
+_WITH_UNIT = r"^(?P<before>[$€£]?) ?(?P<number>[-+]?[\d.,]+) ?(?P<after>(?:[%°€\pL][^\s+<>]{0,11})?)$"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    values: "pd.Series[Any]"
+    """Floats, or an ordered Categorical; the text itself while `strays` or `doubtful` await an answer."""
+    missing_codes: tuple[tuple[str, int], ...] = ()
+    merged: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    unit: str = ""
+    strays: Flags | None = None
+    """Cells of text among the numbers."""
+    doubtful: Flags | None = None
+    """Cells such as 1,204, when nothing shows what the mark means."""
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return tuple(self.values.cat.categories) if self.kind == "category" else ()
+
+    def with_missing_codes(self, found: Mapping[str, int]) -> "Column":
+        return replace(self, missing_codes=(*found.items(), *self.missing_codes))
+
+
+def interpret(
+    name: str,
+    values: "pd.Series[Any]",
+    *,
+    kind: Kind | None = None,
+    decimal: str | None = None,
+    keep: Collection[str] = (),
+) -> Column:
+    """`kind` overrules the guess; `keep` lists words that are not to be read as missing."""
+    if values.dtype == object:
+        values = values.infer_objects()
+    if values.isna().all():
+        return Column(name, "empty", pd.Series(np.nan, values.index))
+    if values.dtype.kind in "Mm" and kind != "category":
+        return Column(name, "date", values)
+    if values.dtype.kind in "iuf" and kind != "category":
+        numbers = values.astype(float)
+        infinite = np.isinf(numbers.to_numpy())
+        return Column(name, "number", numbers, strays=infinite if infinite.any() else None)
+    if values.dtype.kind == "b" and kind == "number":
+        return Column(name, "number", values.astype(float))
+    if values.dtype.kind in "biuf":
+        if values.nunique() > MOST_LEVELS:
+            return Column(name, "text", values)
+        values = values.astype("category").cat.as_ordered()
+    if isinstance(values.dtype, pd.CategoricalDtype) and kind != "number":
+        return _declared_category(name, values)
+    cells = TextCells(as_text(values), keep)
+    # In a DataFrame, a number beside text is in no doubt: its point is a decimal point.
+    if values.dtype != "str" and pd.api.types.infer_dtype(values) != "string":
+        decimal = decimal or "."
+    return cells.column(name, values.index, kind=kind, decimal=decimal)
+
+
+def as_text(values: "pd.Series[Any]") -> pa.Array:
+    """Trimmed text, with "" for a missing value."""
+    if values.dtype != "str":
+        values = values.astype(object).map(label, na_action="ignore").astype("str")
+    text = single_array(pa.chunked_array(pa.array(values, pa.large_string(), from_pandas=True)))
+    return trimmed(text.fill_null(""))
+
+
+class TextCells:
+    """One column of trimmed text. Its numbers are parsed first, so that columns can compare decimal marks."""
+
+    def __init__(self, text: pa.Array, keep: Collection[str] = ()) -> None:
+        self.keep = keep
+        self.present = filled(text)
+        self.text = text if self.present.all() else pc.if_else(self.present, text, None)
+        self.unit = ""
+        self.numbers: Numbers | None = None
+        present = self.text.drop_null()
+        self.sample = present.take(np.arange(0, len(present), len(present) // _SAMPLE + 1))
+        self.distinct = self.sample.unique()
+        if any(_STARTS_AS_NUMBER.match(cell) for cell in self.distinct[:200].to_pylist()):
+            self.numbers = parse_numbers(self.text)
+            if len(self.distinct) > 10 and not self.numbers.valid.any():
+                self.numbers = parse_numbers(self._without_unit())
+
+    @property
+    def marks(self) -> frozenset[str]:
+        mostly_numbers = self.numbers and 2 * np.count_nonzero(self.numbers.valid) > np.count_nonzero(
+            self.present
+        )
+        return self.numbers.marks if self.numbers and mostly_numbers else frozenset()
+
+    def column(
+        self,
+        name: str,
+        index: pd.Index,
+        *,
+        kind: Kind | None = None,
+        decimal: str | None = None,
+        elsewhere: frozenset[str] = BOTH_MARKS,
+    ) -> Column:
+        numbers = self.numbers or (parse_numbers(self.text) if kind == "number" else None)
+        if numbers and kind != "category":
+            others = self.present & ~numbers.valid
+            counts = (
+                _counts(self.text.filter(others)) if others.any() and (numbers.valid.any() or kind) else {}
+            )
+            missing = {word: n for word, n in counts.items() if is_missing_word(word, self.keep)}
+            words = {word: n for word, n in counts.items() if word not in missing}
+            if kind or _are_numbers(numbers, words):
+                mark = decimal or numbers.mark(elsewhere)
+                strays = flags(pc.is_in(self.text, pa.array(words, pa.large_string()))) if words else None
+                values = self._series(index) if words or not mark else pd.Series(numbers.read(mark), index)
+                doubtful = None if mark else numbers.doubtful
+                return Column(name, "number", values, tuple(missing.items()), (), self.unit, strays, doubtful)
+        if not len(self.sample):
+            return Column(name, "empty", pd.Series(np.nan, index))
+        if (
+            kind is None
+            and np.mean([bool(re.match(_DATE, cell)) for cell in self.sample[:50].to_pylist()]) > 0.5
+        ):
+            return Column(name, "date", self._series(index))
+        encoded = self.text.dictionary_encode() if len(self.distinct) <= MOST_LEVELS else None
+        if encoded is None or len(encoded.dictionary) > 4 * MOST_LEVELS:
+            return Column(name, "text", self._series(index))
+        codes = encoded.indices.fill_null(-1).to_numpy()
+        return _category(name, index, codes, encoded.dictionary.to_pylist(), self.keep)
+
+    def _series(self, index: pd.Index) -> "pd.Series[Any]":
+        return pd.Series(pd.array(self.text, dtype="str"), index)
+
+    def _without_unit(self) -> pa.Array:
+        """ "62 kg" is 62 when every number in the column has that same unit."""
+        for cells in (self.sample[:50], self.text):
+            parts = pc.extract_regex(cells, _WITH_UNIT)
+            before, number, after = parts.flatten()
+            units = pc.utf8_lower(pa.concat_arrays([before, after]))
+            names = [unit for unit in units.unique().to_pylist() if unit]
+            if len(names) != 1 or pc.sum(pc.equal(units, names[0])).as_py() != len(parts) - parts.null_count:
+                return self.text
+        self.unit = before.drop_null()[0].as_py() or after.drop_null()[0].as_py()
+        return pc.coalesce(number, self.text)
+
+
+def _counts(cells: pa.Array) -> dict[str, int]:
+    values, counts = cells.value_counts().flatten()
+    return dict(zip(values.to_pylist(), counts.to_pylist(), strict=True))
+
+
+def _are_numbers(numbers: Numbers, words: Mapping[str, int]) -> bool:
+    """Numbers with some text among them, as opposed to categories of which some look like numbers."""
+    n_numbers, n_words = int(np.count_nonzero(numbers.valid)), sum(words.values())
+    if not words:
+        return n_numbers > 0
+    distinct: Floats = np.unique(numbers.read(".")[numbers.valid])
+    if set(distinct) <= {0, 1} and set(map(key, words)) <= YES | NO:
+        return False
+    is_graded = all(_GRADE.fullmatch(key(word)) for word in words) and n_words > 1
+    if is_graded and len(distinct) + len(words) <= min(_FEW_LEVELS, (n_numbers + n_words) / 3):
+        return False
+    return n_numbers > n_words or len(distinct) > max(10, len(words))
+
+
+def _declared_category(name: str, values: "pd.Series[Any]") -> Column:
+    """Levels that a file or a Python user declared are all real, and keep the order that they were given."""
+    values = values.cat.remove_unused_categories()
+    spellings = [label(level) for level in values.cat.categories]
+    has_order = values.cat.ordered or spellings != sorted(spellings)
+    keep = [spelling for spelling in spellings if spelling.strip()]
+    return _category(name, values.index, values.cat.codes.to_numpy(), spellings, keep, has_order=has_order)
+
+
+def _category(
+    name: str,
+    index: pd.Index,
+    codes: NDArray[np.integer],
+    spellings: list[str],
+    keep: Collection[str],
+    *,
+    has_order: bool = False,
+) -> Column:
+    counts = dict(
+        zip(spellings, np.bincount(codes + 1, minlength=len(spellings) + 1)[1:].tolist(), strict=True)
+    )
+    keys = {s: value_key(s) for s in spellings if not is_missing_word(s, keep, among_numbers=False)}
+    answers = {s: word for s, word in keys.items() if not is_missing_word(s, keep)}
+    is_yes_no = _is_yes_no(set(answers.values()))
+    if is_yes_no:
+        keys = {s: "yes" if word in YES else "no" for s, word in answers.items()}
+    elif len(set(keys.values())) == 1 and re.fullmatch(r"(.)\1", min(keys.values())):
+        keys = {s: tidy(s) for s in keys}  # the genotypes AA, Aa and aa
+    groups = defaultdict(list)
+    for spelling, word in keys.items():
+        groups[word].append(spelling)
+    members = {_usual_spelling(group, counts): group for group in groups.values()}
+    natural = not has_order or (is_yes_no and len(members) == 2)
+    levels = natural_order(members) if natural else list(members)
+    position = {spelling: i for i, level in enumerate(levels) for spelling in members[level]}
+    recoded = np.array([position.get(spelling, -1) for spelling in spellings] + [-1], np.int32).take(codes)
+    values = pd.Series(pd.Categorical.from_codes(recoded, pd.Index(levels, dtype="str"), ordered=True), index)
+    return Column(
+        name,
+        "category" if levels else "empty",
+        values,
+        missing_codes=tuple((s, counts[s]) for s in spellings if s not in keys and s.strip()),
+        merged=tuple((level, tuple(sorted(members[level]))) for level in levels if len(members[level]) > 1),
+    )
+
+
+def _is_yes_no(words: set[str]) -> bool:
+    # T, F and N also stand for tumour, female and node: they count only in their usual pairs.
+    letters = {word for word in words if word in ("t", "f")}
+    return bool(words) and words <= YES | NO and (not letters or words <= {"t", "f", "true", "false"})
+
+
+def _usual_spelling(group: list[str], counts: Mapping[str, int]) -> str:
+    totals: Counter[str] = Counter()
+    for spelling in group:
+        totals[tidy(spelling)] += counts[spelling]
+    return min(totals, key=lambda spelling: (-totals[spelling], spelling))

@@ -1,0 +1,162 @@
+"""CSV, TSV and pasted cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import chardet
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from firth_core.data.grid import Grid, UnreadableFileError, single_array, trimmed
+from firth_core.data.limits import SPARE_ROWS, Limits
+from firth_core.errors import FirthError
+from firth_core.types import Ints
+
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "mac-roman", "cp932", "cp949", "gb18030"),
+)
+_PAGE = 2**12
+_BLOCK = 2**24
+_SAMPLE_LINES = 60
+_SAMPLE_CHARACTERS = 30_000
+_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table|head|meta|svg)|\{\s*["\\]|\[\s*[\[{])', re.IGNORECASE)
+_FORMATS = "Use a CSV, TSV, Excel, ODS, SPSS, Stata or SAS file."
+
+
+def read_delimited(content: bytes, separator: str | None, encoding: str | None, limits: Limits) -> Grid:
+    text, encoding = _decode(content, encoding)
+    if not text or text.isspace():
+        raise UnreadableFileError("The file is empty.")
+    if _MARKUP.match(text):
+        raise UnreadableFileError(f"This is HTML, XML or JSON, not a table of cells. {_FORMATS}")
+    separator = separator or _separator(text)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise FirthError("The separator must be one character, such as a comma, a semicolon or a tab.")
+    if f'{separator} "' in text[:_SAMPLE_CHARACTERS]:
+        text = text.replace(f'{separator} "', f'{separator}"')
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +(?= |\r|$)", "", text)
+    text = _without_empty_end(text, separator)
+    try:
+        columns, fields = _split(text, separator, limits)
+    except (csv.Error, pa.ArrowInvalid):
+        raise UnreadableFileError(
+            "The file cannot be split into cells: a quotation mark is never closed, or it is not a table."
+        ) from None
+    return Grid(columns, separator, encoding, fields, ends_mid_line=text[-1] not in "\r\n")
+
+
+def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    # The evidence of an encoding begins with the first byte beyond ASCII, however far down that is.
+    start = 0 if content.isascii() else int((np.frombuffer(content, np.int8) < 0).argmax()) // _PAGE * _PAGE
+    sample = content[start : start + (_PAGE if content.isascii() else 16 * _PAGE)]
+    encoding = (
+        encoding or chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    )
+    if encoding is None:
+        raise UnreadableFileError(f"This kind of file holds no table that can be read. {_FORMATS}")
+    try:
+        return content.decode(encoding), encoding
+    except LookupError:
+        raise FirthError(f"“{encoding}” is not a known encoding. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise UnreadableFileError(
+            f"The file is not valid {encoding} text: it is truncated, or in another encoding. "
+            "Choose its encoding, or save it again as CSV UTF-8."
+        ) from None
+
+
+def _separator(text: str) -> str:
+    if hint := _SEPARATOR_HINT.match(text):
+        return hint[1]
+    lines = [line for line in text[:_SAMPLE_CHARACTERS].splitlines() if line.strip()]
+    sample = "\n".join(lines[:_SAMPLE_LINES])
+    candidates = [mark for mark in ",;\t|" if mark in sample]
+    if len(candidates) > 1:
+        dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
+        if dialect and dialect.delimiter:
+            return str(dialect.delimiter)
+    return max(candidates, key=sample.count, default=" ")
+
+
+def _split(text: str, separator: str, limits: Limits) -> tuple[tuple[pa.Array, ...], Ints]:
+    """Arrow splits the rows of the usual width; the others are then put back in their places."""
+    head = islice(csv.reader(io.StringIO(text[: 64 * _PAGE], newline=""), delimiter=separator), _SAMPLE_LINES)
+    usual = max(Counter(len(row) for row in head if row).most_common(1), default=(1, 0))[0]
+    content = text.encode()
+    rows = lines = _count_lines(content)
+    if lines > limits.rows and '"' in text:
+        rows = _count_lines(re.sub(b'"[^"]*"', b" ", content))
+    limits.check_shape(rows, usual, spare_rows=SPARE_ROWS)
+    names = [str(position) for position in range(usual)]
+    odd: dict[int, str] = {}
+    width = usual
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        nonlocal width
+        width = max(width, row.actual_columns)
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=_BLOCK),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values='"' in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
+    )
+    fields = np.full(len(table) + len(odd), usual)
+    limits.check_shape(len(fields), width, spare_rows=SPARE_ROWS)
+    if lines > len(fields):
+        _check_quotes(text, separator)
+    if not odd:
+        return tuple(trimmed(single_array(column)) for column in table.columns), fields
+    odd_rows = list(csv.reader(odd.values(), delimiter=separator))
+    fields[list(odd)] = 0
+    order = np.concatenate([np.flatnonzero(fields), list(odd)]).argsort(kind="stable")
+    fields[list(odd)] = [len(row) for row in odd_rows]
+    blank = [pa.repeat(pa.scalar("", pa.large_string()), len(table))]
+    columns = []
+    for position in range(width):
+        regular = table.column(position).chunks if position < usual else blank
+        rest = pa.array([row[position] if position < len(row) else "" for row in odd_rows], pa.large_string())
+        columns.append(trimmed(pa.concat_arrays([*regular, rest]).take(order)))
+    return tuple(columns), fields
+
+
+def _count_lines(content: bytes) -> int:
+    codes = np.frombuffer(content, np.uint8)
+    ends = codes == ord("\n")
+    if b"\r" in content:
+        ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
+    return int(np.count_nonzero(ends)) + (not ends[-1])
+
+
+def _without_empty_end(text: str, separator: str) -> str:
+    """A spreadsheet may export a million rows of bare separators below the data."""
+    line_end = re.compile(r"\r\n?|\n").search(text, len(text.rstrip(f"{separator} \r\n")))
+    return text[: line_end.end()] if line_end else text
+
+
+def _check_quotes(text: str, separator: str) -> None:
+    """A cell that spans lines may be a stray quotation mark swallowing the rows below it."""
+    row = 0
+    try:
+        for _ in csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True):
+            row += 1
+    except csv.Error:
+        raise UnreadableFileError(
+            f"Row {row + 1} has a quotation mark that is not closed, so the rows below it cannot be read. "
+            "Remove it; or, if the file is truncated, save it again."
+        ) from None

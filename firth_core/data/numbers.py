@@ -1,0 +1,102 @@
+"""Numbers written as text, with any decimal mark and grouping of thousands."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from firth_core.data.grid import flags
+from firth_core.types import Flags, Floats
+
+EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+"""1,204 or 1.204: a little over one, or a little over a thousand."""
+
+BOTH_MARKS = frozenset(".,")
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _pattern(mark: str) -> str:
+    group = f"[{_OTHER_MARK[mark]} '’]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)"
+    return rf"^[+-]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d{{1,3}})?$"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Both readings of each cell, NaN where it is no number under that decimal mark."""
+
+    point: Floats
+    comma: Floats
+    doubtful: Flags
+    marks: frozenset[str]
+    """The decimal marks shown by the cells that can be read in only one way."""
+    written: frozenset[str] = frozenset()
+    """The marks in the doubtful cells."""
+
+    @cached_property
+    def valid(self) -> Flags:
+        return ~(np.isnan(self.point) & np.isnan(self.comma))
+
+    def read(self, mark: str) -> Floats:
+        first, second = (self.point, self.comma) if mark == "." else (self.comma, self.point)
+        return first if first is second else np.where(np.isnan(first), second, first)
+
+    def mark(self, elsewhere: frozenset[str]) -> str | None:
+        """The decimal mark, from this column or else from the rest of the file; None if it takes a person."""
+        if not self.doubtful.any():
+            return "."
+        if len(self.marks) == 1:
+            return min(self.marks)
+        if self.marks or len(elsewhere) > 1:
+            return None
+        # Neighbours such as 987, with no mark at all, are a sign of thousands; but one sign is not enough.
+        has_hundreds = bool((np.abs(self.point[~self.doubtful]) >= 100).any())
+        if not elsewhere:
+            return "." if self.written == {"."} and not has_hundreds else None
+        return min(elsewhere) if self.written == elsewhere or has_hundreds else None
+
+
+def parse_numbers(cells: pa.Array) -> Numbers:
+    """`cells` are trimmed text, null where empty."""
+    try:
+        return _plain(cells)
+    except pa.ArrowInvalid:
+        cells = pc.replace_substring(pc.utf8_normalize(cells.fill_null(""), "NFKC"), "−", "-")
+    point, comma = _under(cells, "."), _under(cells, ",")
+    doubtful = np.isfinite(point) & np.isfinite(comma) & (point != comma)
+    marks = {mark for mark, one, other in ((".", point, comma), (",", comma, point)) if _alone(one, other)}
+    written = {mark for mark in ".," if pc.any(pc.match_substring(cells.filter(doubtful), mark)).as_py()}
+    return Numbers(point, comma, doubtful, frozenset(marks), frozenset(written))
+
+
+def _plain(cells: pa.Array) -> Numbers:
+    """The usual column, all in the computer's own notation, costs one cast."""
+    values = _floats(cells)
+    nowhere = np.zeros(len(cells), dtype=bool)
+    if b"." not in cells.buffers()[2].to_pybytes():
+        return Numbers(values, values, nowhere, frozenset())
+    for sample in (cells[:100], cells):
+        with_point = sample.filter(pc.match_substring(sample, "."))
+        if not pc.all(pc.match_substring_regex(with_point, EITHER_MARK), min_count=0).as_py():
+            return Numbers(values, values, nowhere, frozenset("."))
+    doubtful = flags(pc.match_substring_regex(cells, EITHER_MARK).fill_null(False))
+    return Numbers(
+        values, _under(cells, ","), doubtful, frozenset(), frozenset("." if doubtful.any() else "")
+    )
+
+
+def _under(cells: pa.Array, mark: str) -> Floats:
+    numbers = pc.if_else(pc.match_substring_regex(cells, _pattern(mark)), cells, None)
+    bare = pc.replace_substring_regex(numbers, f"[{_OTHER_MARK[mark]} '’]", "")
+    return _floats(pc.replace_substring(bare, ",", "."))
+
+
+def _floats(cells: pa.Array) -> Floats:
+    values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def _alone(one: Floats, other: Floats) -> bool:
+    return bool((np.isfinite(one) & np.isnan(other)).any())

@@ -1,0 +1,108 @@
+"""Say which level, threshold or combination of predictors separates, with the counts that show it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+import numpy as np
+
+from firth_core.data.design import Design
+from firth_core.data.words import label, listed
+from firth_core.regression import detect_separation
+from firth_core.types import Flags
+
+_MOST_CELLS_SEARCHED = 2_000_000
+"""Rows times terms times predictors, up to which a combination is narrowed to the predictors it needs."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Subjects who all have the event, or of whom none has."""
+
+    label: str
+    events: int
+    n: int
+
+
+@dataclass(frozen=True)
+class Separator:
+    kind: Literal["level", "threshold", "combination"]
+    columns: tuple[str, ...]
+    groups: tuple[Group, ...]
+
+
+def find_separators(design: Design, predicted: Flags, infinite: set[str]) -> tuple[Separator, ...]:
+    """Maximum likelihood predicts the rows `predicted` perfectly, and its `infinite` terms run off."""
+    found, explained = [], np.zeros_like(predicted)
+    for columns in design.coding.groups():
+        is_interaction = len(columns) > 1
+        pure = [
+            (text, rows)
+            for text, rows in _pure_groups(design, columns)
+            if predicted[rows].all() and not (is_interaction and explained[rows].all())
+        ]
+        if pure:
+            has_number = any(not design.coding.predictor(name).levels for name in columns)
+            found.append(_separator("threshold" if has_number else "level", columns, pure, design))
+            explained |= np.logical_or.reduce([rows for _, rows in pure])
+    if (rest := predicted & ~explained).any():
+        columns = _needed_columns(design, rest, infinite)
+        sides = [(f"one side of a boundary in {listed(columns)}", predicted & (design.y == 1))]
+        sides += [(f"the other side of a boundary in {listed(columns)}", predicted & (design.y == 0))]
+        if not sides[0][1].any():
+            sides = [(sides[0][0], sides[1][1])]
+        found.append(_separator("combination", columns, [side for side in sides if side[1].any()], design))
+    return tuple(found)
+
+
+def _separator(
+    kind: Literal["level", "threshold", "combination"],
+    columns: tuple[str, ...],
+    groups: list[tuple[str, Flags]],
+    design: Design,
+) -> Separator:
+    counts = [(text, design.count(rows)) for text, rows in groups]
+    return Separator(kind, columns, tuple(Group(text, count.events, count.n) for text, count in counts))
+
+
+def _pure_groups(design: Design, columns: tuple[str, ...]) -> Iterator[tuple[str, Flags]]:
+    predictors = [design.coding.predictor(name) for name in columns]
+    numbers = [predictor.name for predictor in predictors if not predictor.levels]
+    if len(numbers) > 1:
+        return
+    for levels in product(*(predictor.levels or (None,) for predictor in predictors)):
+        rows = design.rows_with(columns, levels)
+        texts = [
+            f"{name} = {level}" for name, level in zip(columns, levels, strict=True) if level is not None
+        ]
+        is_pure = np.ptp(design.y[rows]) == 0
+        if is_pure and not numbers:
+            yield " and ".join(texts), rows
+        elif numbers and not is_pure:
+            for text, beyond in _sides_of_threshold(design, numbers[0], rows):
+                yield " and ".join([*texts, text]), beyond
+
+
+def _sides_of_threshold(design: Design, name: str, rows: Flags) -> Iterator[tuple[str, Flags]]:
+    values = design.values[name]
+    low, high = sorted((values[rows & (design.y == y)] for y in (0, 1)), key=lambda v: (v.max(), v.min()))
+    if low.max() > high.min():
+        return
+    for sign, side, edge in (("≤", values < high.min(), np.max), ("≥", values > low.max(), np.min)):
+        if (beyond := rows & side).any():
+            yield f"{name} {sign} {label(edge(values[beyond]))}", beyond
+
+
+def _needed_columns(design: Design, rows: Flags, infinite: set[str]) -> tuple[str, ...]:
+    """Drop each predictor in turn, for as long as the others still predict `rows` perfectly."""
+    terms = [term for term in design.coding.terms if term.name in infinite]
+    names = {name for term in terms for name in term.columns}
+    terms = [term for term in design.coding.terms if names.issuperset(term.columns)]
+    if len(rows) * len(terms) * len(names) <= _MOST_CELLS_SEARCHED:
+        for name in sorted(names):
+            others = [term for term in terms if name not in term.columns]
+            X = design.X[[term.name for term in others]]
+            if others and detect_separation(X, design.y, design.weights).predicted[rows].all():
+                terms = others
+    return tuple(dict.fromkeys(name for term in terms for name in term.columns))

@@ -1,0 +1,112 @@
+"""What the words in cells mean: missing, yes or no, the same level, an earlier level."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+_ALWAYS_MISSING = frozenset(
+    {"", "na", "n/a", "n.a", "nan", "<na>", "nat", "null", "unk", "missing", "?", "??", "???", ".", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"}
+)
+# Among other words these may be real levels: "-" beside "+", "Unknown" beside the ethnic groups.
+_MISSING_AMONG_NUMBERS = frozenset(
+    {"-", "--", "---", "–", "—", "..", "...", "n/k", "nk", "n/r", "nr", "n/d", "k.a", "unkn", "unknown"}
+    | {"not known", "not recorded", "not available", "not applicable", "not done", "not measured"}
+    | {"not reported", "not stated", "no data", "no answer", "refused", "don't know", "unavailable"}
+)
+YES = frozenset({"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai"})
+NO = frozenset({"0", "no", "n", "false", "f", "nein", "nee", "nej", "non", "não", "falsch", "faux"})
+
+_BASELINES = NO - {"n", "f", "0"} | {
+    *("none", "never", "nil", "absent", "negative", "neg", "-", "normal", "healthy", "control", "controls"),
+    *("placebo", "sham", "standard", "standard care", "usual care", "untreated", "unexposed", "reference"),
+    *("never smoker", "non-smoker", "nonsmoker", "wild type", "wild-type"),
+}
+_SCALE = (
+    *("minimal", "low", "mild", "minor", "small", "former", "medium", "intermediate", "moderate", "high"),
+    *("severe", "major", "large", "current", "very high", "very severe", "critical"),
+)
+_LAST = _MISSING_AMONG_NUMBERS | {"other", "others"}
+_ROMAN = {numeral: value for value, numeral in enumerate(("i", "ii", "iii", "iv", "v", "vi"), 1)}
+_ROMAN_NUMERAL = re.compile(r"\b(iv|vi?|i{1,3})(?=[abc]?$)")
+_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
+_BOUND = re.compile(r"(<=?|≤|under|below)?(?:>=?|≥|over|above|[\[(])? ?(?=-?\d)")
+
+
+def label(value: object) -> str:
+    """A value as the user sees it in a cell: 1.0 is "1"."""
+    if isinstance(value, float | np.floating):
+        return str(value + 0.0).removesuffix(".0")
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value)
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def key(text: str) -> str:
+    """Spellings with the same key are the same word."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).split()).casefold().replace("’", "'")
+    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
+
+
+def value_key(text: str) -> str:
+    """`key`, with 999.0 and 999,0 the same as 999."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key(text))
+
+
+def same_value(one: str, other: str, *, synonyms: bool = True) -> bool:
+    """With `synonyms`, yes is also 1 and true."""
+    words = {value_key(one), value_key(other)}
+    return len(words) == 1 or (synonyms and (words <= YES or words <= NO))
+
+
+def is_missing_word(text: str, keep: Collection[str] = (), *, among_numbers: bool = True) -> bool:
+    word = key(text)
+    listed = word in _ALWAYS_MISSING or (among_numbers and word in _MISSING_AMONG_NUMBERS)
+    return listed and word not in map(key, keep)
+
+
+def natural_pair(levels: Iterable[str]) -> tuple[str, str] | None:
+    """The levels that mean no and yes, if there is exactly one of each."""
+    keys = {level: key(level) for level in levels}
+    no, yes = ([level for level in keys if keys[level] in words] for words in (NO, YES))
+    return (no[0], yes[0]) if len(no) == len(yes) == 1 else None
+
+
+def natural_order(levels: Collection[str]) -> list[str]:
+    """None before Mild before Severe, II before IV, <50 before 50-64 before 100+; else alphabetical."""
+    if len(levels) == 2 and (pair := natural_pair(levels)):
+        return list(pair)
+    return sorted(levels, key=_rank)
+
+
+def _rank(level: str) -> tuple[int, int, list[tuple[float, str]], bool, str]:
+    word = key(level)
+    group = 0 if word in _BASELINES or word.startswith("no ") else 2 if word in _LAST else 1
+    step = _SCALE.index(word) if word in _SCALE else len(_SCALE)
+    bound = _BOUND.match(word)
+    bare = _ROMAN_NUMERAL.sub(lambda found: str(_ROMAN[found[1]]), word[bound.end() if bound else 0 :])
+    pieces = _NUMBER.split(bare)
+    natural = [(float(piece), "") if i % 2 else (np.inf, piece) for i, piece in enumerate(pieces) if piece]
+    return group, step, natural[:1] if bound else natural, not (bound and bound[1]), level
+
+
+def quoted(texts: Sequence[str], most: int = 8, width: int = 60) -> str:
+    shown = [f"“{text if len(text) <= width else text[: width - 1] + '…'}”" for text in texts[:most]]
+    return listed(shown, len(texts))
+
+
+def listed(shown: Sequence[str], total: int = 0) -> str:
+    """ "a, b and c", or "a, b and 5 more" when `total` says that not all are shown."""
+    *first, last = [*shown, f"{total - len(shown):,} more"] if total > len(shown) else shown or ["nothing"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def row_list(rows: Sequence[object], most: int = 5) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {listed([str(row) for row in rows[:most]], len(rows))}"

@@ -1,0 +1,93 @@
+"""Excel and ODS workbooks."""
+
+import io
+import zipfile
+import zlib
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import python_calamine as calamine
+
+from firth_core.data.grid import Grid, UnreadableFileError, damaged, trimmed
+from firth_core.data.limits import SPARE_ROWS, Limits
+from firth_core.data.numbers import EITHER_MARK
+from firth_core.data.unpacking import check_archive
+from firth_core.data.words import label, quoted
+from firth_core.errors import FirthError
+
+_NOTES_SHARE = 0.25
+"""A sheet smaller than this share of the largest is taken for notes or a codebook."""
+
+
+def read_workbook(content: bytes, sheet: str | None, limits: Limits) -> Grid:
+    try:
+        has_merges = _inspect(content, limits)
+        with calamine.load_workbook(io.BytesIO(content)) as book:
+            worksheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+            names = tuple(s.name for s in worksheets)
+            if sheet is None:
+                sheet = _main_sheet(
+                    book, [s.name for s in worksheets if s.visible == calamine.SheetVisibleEnum.Visible]
+                )
+            if sheet not in names:
+                raise FirthError(f"There is no sheet “{sheet}”. The sheets are {quoted(names)}.")
+            cells = book.get_sheet_by_name(sheet, load_merged_cells=has_merges)
+            if cells.end is None:
+                raise UnreadableFileError(f"The sheet “{sheet}” is empty.")
+            limits.check_shape(cells.end[0] + 1, cells.end[1] + 1, spare_rows=SPARE_ROWS)
+            rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
+            merges = cells.merged_cell_ranges if has_merges else []
+    except calamine.PasswordError:
+        raise UnreadableFileError(
+            "The workbook is protected by a password. Save a copy without one."
+        ) from None
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        raise damaged("workbook") from None
+    # A value merged down over several rows belongs to each of them.
+    for (top, left), (bottom, right) in merges:
+        if left == right and top < len(rows) and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return Grid(tuple(map(_as_text, zip(*rows, strict=True))), sheets=names, sheet=sheet)
+
+
+def _inspect(content: bytes, limits: Limits) -> bool:
+    """Refuse what is no workbook, or too large a one. Returns whether the format reports merged cells."""
+    if not content.startswith(b"PK"):
+        if not any(name.encode("utf-16-le") in content for name in ("Workbook", "Book", "EncryptedPackage")):
+            raise UnreadableFileError("This is not an Excel workbook, or it is truncated. Save it as xlsx.")
+        return True
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = set(archive.namelist())
+        is_ods = "mimetype" in members and b"spreadsheet" in archive.open("mimetype").read(100)
+        if not is_ods and "xl/workbook.xml" not in members:
+            raise UnreadableFileError(
+                "This is not a workbook that can be read: it may be a zip archive, a Word document or an "
+                "xlsb file. Save the table as xlsx, ods or CSV."
+            )
+        check_archive(archive, len(content), limits)
+    return not is_ods
+
+
+def _main_sheet(book: calamine.CalamineWorkbook, names: list[str]) -> str:
+    if not names:
+        raise UnreadableFileError("The workbook has no visible sheet of cells.")
+    if len(names) == 1:
+        return names[0]
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    sizes = {sheet.name: sheet.height * (sheet.width - 1) for sheet in sheets}
+    return next(name for name, size in sizes.items() if size >= _NOTES_SHARE * max(sizes.values()))
+
+
+def _as_text(cells: tuple[object, ...]) -> pa.Array:
+    texts = [
+        cell if isinstance(cell, str) else cell.value if isinstance(cell, calamine.CellError) else label(cell)
+        for cell in cells
+    ]
+    text = trimmed(pa.array(texts, pa.large_string()))
+    # A numeric cell is never in doubt, so 1.204 is passed on as 1.2040.
+    doubtful = pc.and_(
+        pc.match_substring_regex(text, EITHER_MARK), pa.array([isinstance(cell, float) for cell in cells])
+    )
+    return pc.if_else(doubtful, pc.utf8_replace_slice(text, 99, 99, "0"), text)
