@@ -10,7 +10,7 @@ import pandas as pd
 
 from firth_core.errors import FirthError
 from firth_core.planning.asymptotic import asymptotic_power, asymptotic_size
-from firth_core.planning.exact import exact_power
+from firth_core.planning.exact import exact_power, exact_work
 from firth_core.planning.required import required_size, search_work
 from firth_core.planning.study import MAX_SIZE, TESTS, Method, Study, Test, checked_sizes
 from firth_core.types import Floats, Ints, Progress
@@ -24,7 +24,7 @@ FORMULA_COLUMNS: dict[Test, str] = {
 }
 
 _ROUND_SIZES: list[int] = [digits * 10**power for power in range(1, 8) for digits in range(10, 101, 5)]
-_CURVE_POINTS = {"fixed": 100, "random": 15}  # random group sizes cost more, and give a smooth curve
+_MOST_POINTS, _FEWEST_POINTS, _RANDOM_CURVE_WORK = 100, 15, 1e5
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,11 @@ def curve_sizes(plan: Plan, low: int | None = None, high: int | None = None) -> 
         low = max(min(high // 10, needed.min()), 2)
     if low >= high:
         raise FirthError(f"The range of n runs from {low:,} to {high:,}. Make its end larger than its start.")
-    grid = np.linspace(low, high, _CURVE_POINTS[plan.study.design]).round()
+    points = _MOST_POINTS
+    if plan.study.design == "random":  # each point costs more, and the curve is smoother the larger n is
+        affordable = _RANDOM_CURVE_WORK / exact_work(plan.study, checked_sizes(high))
+        points = int(np.clip(affordable, _FEWEST_POINTS, _MOST_POINTS))
+    grid = np.linspace(low, high, points).round()
     return checked_sizes(np.union1d(grid, needed[(low <= needed) & (needed <= high)]))
 
 

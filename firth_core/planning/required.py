@@ -79,7 +79,7 @@ def _search(study: Study, target: float, test: Test, guess: int, progress: Progr
         if max(expected, (done + work) / 2) > MAX_WORK:
             raise FirthError(
                 f"About {max(guess, short):,} people are needed, which gives too many tables for an exact "
-                "search. Use the asymptotic method, which is accurate in so large a study."
+                "search. Use the asymptotic method."
             )
         report = _share_of_search(progress, done, work, expected)
         reached = exact_power(study, sizes, [test], report)[0] >= target

@@ -1,0 +1,1 @@
+"""The statistics behind the lesson on separation, one module an exhibit."""

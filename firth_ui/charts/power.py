@@ -1,0 +1,125 @@
+"""Power against sample size."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from firth_core.planning.plan import Plan
+from firth_core.planning.study import Test
+from firth_ui.charts.base import (
+    DASHED,
+    DOTTED,
+    FIRTH_COLOR,
+    NEUTRAL_COLOR,
+    SOLID,
+    TEXT_COLOR,
+    cached_spec,
+    layer,
+)
+from firth_ui.document import Figure
+from firth_ui.formatting import count, level, listing
+from firth_ui.power.text import CURVE_NAMES, TEST_NAMES, curves_table
+
+_GREEN, _PURPLE, _OCHRE = "#009e73", "#b765a8", "#ad8400"
+_COLORS = [FIRTH_COLOR, _GREEN, _PURPLE, _OCHRE, _GREEN, _PURPLE, NEUTRAL_COLOR]
+_DASHES = [SOLID, SOLID, SOLID, SOLID, DASHED, DOTTED, SOLID]
+_SHAPES = [
+    "circle",
+    "square",
+    "triangle-up",
+    "diamond",
+    "M-1,0h0.7m0.6,0h0.7",
+    "M-1,0h.2m.7,0h.2m.7,0h.2",
+    "stroke",
+]
+
+
+@cached_spec
+def _spec() -> alt.LayerChart:
+    names = list(CURVE_NAMES.values())
+    legend = alt.Legend(
+        title=None,
+        orient="top",
+        columns=alt.ExprRef("width < 520 ? 3 : 7"),
+        symbolSize=130,
+        symbolStrokeWidth=2,
+    )
+    x = alt.X(
+        "n:Q",
+        title="Total sample size",
+        scale=alt.Scale(zero=False, nice=False),
+        axis=alt.Axis(format=",d", tickMinStep=1, tickCount=8, labelOverlap="greedy", labelSeparation=8),
+    )
+    y = alt.Y("chance:Q", title="Power, or chance of a zero cell", scale=alt.Scale(domain=[0, 1]))
+    y = y.axis(format="%", tickCount=5)
+    color = alt.Color("curve:N", scale=alt.Scale(domain=names, range=_COLORS), legend=legend)
+    tooltip = [
+        alt.Tooltip("curve:N", title="Curve"),
+        alt.Tooltip("n:Q", title="Total n", format=",d"),
+        alt.Tooltip("chance:Q", title="Probability", format=".1%"),
+    ]
+    curves = layer("curves").encode(x=x, y=y)
+    chosen = layer("required").transform_filter("datum.chosen").encode(x=x)
+    target = layer("target").encode(y=y)
+    label: dict[str, Any] = {"color": TEXT_COLOR, "fontSize": 13, "baseline": "bottom", "aria": False}
+    return alt.layer(  # type: ignore[return-value]
+        curves.transform_filter(alt.datum.curve == names[-1]).mark_area(
+            color=NEUTRAL_COLOR, opacity=0.13, aria=False
+        ),
+        target.mark_rule(color=NEUTRAL_COLOR, aria=False),
+        target.mark_text(align="left", x=4, dy=-3, **label).encode(text="label:N"),
+        curves.mark_line(aria=False, strokeJoin="round", strokeWidth=1.3).encode(
+            color=color,
+            strokeDash=alt.StrokeDash("curve:N", scale=alt.Scale(domain=names, range=_DASHES), legend=None),
+        ),
+        curves.transform_filter("datum.chosen")
+        .mark_line(aria=False, strokeJoin="round", strokeWidth=3)
+        .encode(color=color),
+        chosen.mark_rule(aria=False, y2="height").encode(y=y, color=color),
+        chosen.mark_text(align="left", y="height", dx=5, dy=-4, **label).encode(text="label:N"),
+        curves.mark_point(opacity=0, size=120, aria=False).encode(tooltip=tooltip),
+        layer("required")
+        .mark_point(size=90, strokeWidth=2.5, opacity=1, aria=False)
+        .encode(
+            x=x,
+            y=y,
+            color=color,
+            shape=alt.Shape("curve:N", scale=alt.Scale(domain=names, range=_SHAPES), legend=legend),
+            tooltip=tooltip,
+        ),
+    ).properties(height=330)
+
+
+def power_figure(plan: Plan, curves: pd.DataFrame, test: Test) -> Figure:
+    sizes = curves["n"].to_numpy(float)
+    names = np.repeat(list(CURVE_NAMES.values()), sizes.size)
+    chances = np.concatenate([curves[column].to_numpy() for column in CURVE_NAMES])
+    drawn = ~np.isnan(chances)
+    marked = [row for row in plan.required.values() if sizes[0] <= row.n <= sizes[-1]]
+    needs = listing(f"{name} {count(plan.required[key].n)}" for key, name in TEST_NAMES.items())
+    return Figure(
+        "Power by sample size",
+        f"Power of four tests, the formula's approximation and the chance of a zero cell, from n = "
+        f"{count(sizes[0])} to {count(sizes[-1])}. Sizes for {level(plan.target)} power ({plan.method}): "
+        f"{needs}.",
+        _spec(),
+        {
+            "curves": {
+                "n": np.tile(sizes, len(CURVE_NAMES))[drawn],
+                "chance": chances[drawn],
+                "curve": names[drawn],
+                "chosen": names[drawn] == TEST_NAMES[test],
+            },
+            "required": {
+                "n": np.array([row.n for row in marked], dtype=float),
+                "chance": np.array([row.power for row in marked], dtype=float),
+                "curve": np.array([TEST_NAMES[row.test] for row in marked], dtype=str),
+                "chosen": np.array([row.test == test for row in marked], dtype=bool),
+                "label": np.array([f"n = {count(row.n)}" for row in marked], dtype=str),
+            },
+            "target": {"chance": [plan.target], "label": [f"Target {level(plan.target)}"]},
+        },
+        lambda: curves_table(plan.study, curves),
+    )

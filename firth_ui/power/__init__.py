@@ -1,0 +1,1 @@
+"""The Power page's parts. `text` also serves the command line, so it needs no Streamlit."""

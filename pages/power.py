@@ -1,0 +1,50 @@
+"""How many patients do I need, and will I get a zero cell?"""
+
+import streamlit as st
+
+from firth_core.planning.plan import exact_limit
+from firth_ui.charts.power import power_figure
+from firth_ui.display import show_copyable, show_downloads, show_figure, show_table, user_errors
+from firth_ui.power import results, text
+from firth_ui.power.form import power_form, size_field, size_or_none
+from firth_ui.power.report import plan_report
+
+st.title("Power and sample size")
+inputs, answer = st.columns([1, 2.2], gap="medium")
+with inputs:
+    form = power_form()
+    st.caption("To share this view, copy the page's address.")
+
+with answer, user_errors():
+    study, (low, high) = form.study(), form.size_range()
+    plan = results.find_plan(study, form.target())
+    curves = results.find_curves(plan, low, high)
+
+    with st.container(gap=None):
+        st.header(text.headline(plan, form.test), anchor=False)
+        st.markdown(text.answer(plan, form.test))
+    with st.container():
+        if form.observed:
+            st.info(text.NOT_EVIDENCE, icon=":material/info:")
+        if plan.method == "asymptotic" or curves["firth"].hasnans:
+            st.warning(text.past_the_limit(plan, exact_limit(study)), icon=":material/functions:")
+    show_figure(power_figure(plan, curves, form.test), key="power")
+    show_table(text.required_table(plan))
+
+st.header("For the protocol", anchor=False)
+show_copyable(text.protocol_sentence(plan, form.test))
+
+details = None
+section = st.expander("Type I error, bias and coverage at one size", key="details", on_change="rerun")
+if section.open:
+    with section, user_errors():
+        needed = plan.required[form.test].n
+        size = size_field("Total n", "n", "The required n")
+        details = results.find_characteristics(study, size_or_none(size) or needed)
+        for column, table in zip(
+            st.columns([1, 2.2], gap="medium"), text.characteristics_tables(details), strict=True
+        ):
+            with column:
+                show_table(table, caption=True)
+
+show_downloads(lambda: plan_report(plan, curves, form.test, form.observed, details), name="firth-power")

@@ -1,0 +1,40 @@
+"""Can I trust this? Does it match the literature?"""
+
+import streamlit as st
+
+from firth_core import PUBLISHED_TABLES
+from firth_ui import published
+from firth_ui.display import show_table
+
+st.title("Published examples")
+st.info(published.verdict(), icon=":material/fact_check:")
+
+st.header("The data: Table 1 of each paper", anchor=False)
+st.caption("Events out of each group, and Firth's odds ratio with its 95% interval as this app computes it.")
+for column, example in zip(st.columns(len(PUBLISHED_TABLES), border=True), PUBLISHED_TABLES, strict=True):
+    with column:
+        st.markdown(f"**{example.name}**  \n{published.counts_line(example)}")
+        st.markdown(published.result_line(example.table))
+        links = {f"Open {example.name}": example.table}
+        if used := published.counts_used(example):
+            links[f"As analysed: {used.c}/{used.unexposed}"] = used
+        with st.container(gap=None):
+            for label, table in links.items():
+                query = published.link_to(example, table)
+                st.page_link("pages/table.py", label=label, icon=":material/grid_view:", query_params=query)
+
+for year, citation in published.PAPERS.items():
+    st.header(f"The {year} paper", anchor=False)
+    st.caption(citation)
+    for compared in published.comparisons():
+        if compared.paper == year:
+            st.subheader(compared.table.caption, anchor=False)
+            numbers, notes = st.columns([5, 2], gap="medium")
+            with numbers:
+                show_table(compared.table)
+            notes.markdown("\n\n".join(f"**{name}.** {text}" for name, text in compared.reasons))
+
+st.caption(
+    "A figure agrees when it matches to its last printed digit, "
+    "give or take 3 parts in 100,000 for the papers' solver."
+)

@@ -1,0 +1,63 @@
+import pytest
+
+
+def press(visitor, slider, key="ArrowRight"):
+    with visitor.rerun():
+        visitor.page.get_by_role("slider", name=slider).press(key)
+
+
+@pytest.mark.parametrize(
+    ("exhibit", "slider", "plots"),
+    [
+        ("Separation", "Slide the groups apart", 1),
+        ("Iterations", "Step", 1),
+        ("Penalty", "Trial log odds ratio", 3),
+        ("Interval", "Events among the 20 unexposed", 1),
+        ("Repeats", "Patients in each study", 3),
+        ("Pitfalls", "Exposed patients, none with the event", 2),
+    ],
+)
+def test_each_exhibit_has_a_link_and_a_control_that_moves_its_plots(visitor, exhibit, slider, plots):
+    visitor.open(f"/learn?exhibit={exhibit}")
+    charts, text = visitor.charts(), visitor.text()
+    assert len(charts) == plots
+    press(visitor, slider)
+    assert all(before != after for before, after in zip(charts, visitor.charts(), strict=True))
+    assert visitor.text() != text
+
+
+def test_overlap_becomes_separation_and_one_flip_undoes_it(visitor, visit):
+    page = visitor.open("/learn?apart=2")
+    assert "Overlap." in visitor.text()
+    press(visitor, "Slide the groups apart")
+    assert "Quasi-complete separation." in visitor.text()
+    press(visitor, "Slide the groups apart")
+    assert "Complete separation." in visitor.text()
+    step = visitor.charts()
+    visitor.click(page.get_by_role("button", name="A", exact=True))
+    assert "Overlap." in visitor.text()
+    assert visitor.charts() != step
+
+    student = visit(page.url)
+    student.open("")
+    assert student.text() == visitor.text()
+
+
+def test_new_studies_are_seeded(visitor):
+    visitor.open("/learn?exhibit=Repeats")
+    first = visitor.text()
+    press(visitor, "New studies")
+    assert visitor.text() != first
+    press(visitor, "New studies", "ArrowLeft")
+    assert visitor.text() == first
+
+
+def test_next_walks_through_the_lesson_on_a_phone(server, visit):
+    student = visit(server.url, viewport={"width": 390, "height": 800})
+    page = student.open("/learn")
+    for number in range(2, 7):
+        student.click("Next")
+        heading = page.get_by_role("heading", name=f"{number}. ")
+        assert 0 < heading.bounding_box()["y"] < 400
+        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert "exhibit=Pitfalls" in page.url
