@@ -12,20 +12,18 @@ from firth_ui.charts.base import FIRTH_COLOR, ML_COLOR
 from firth_ui.document import Figure, Report, Table
 from firth_ui.export import html, sheets
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Only what Markdown would act on, because screen readers are given a label with its backslashes.
+_MARKUP = re.compile(r"[\\`*\[\]{<~$|#]|&(?=\S)|:(?=\S)|(?<![^\W_])_|_(?![^\W_])|^[>+-]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)])")
 # Streamlit finds arrows, emoji codes and web addresses after it has removed the backslashes.
-_REWRITTEN = re.compile(r"[<>~-](?=[=>-])|:(?=\S)|@|(?<=www)\.", re.IGNORECASE)
+_REWRITTEN = re.compile(r"[<>~-](?=[=>-])|:(?=\S)|@|(?<=ww)w(?=\.)", re.IGNORECASE)
 
 
 def literal(text: str) -> str:
     """Make text show as itself wherever Streamlit renders Markdown: labels, alerts, captions and metrics."""
-    line = " ".join(text.split())
-
-    def escape(mark: re.Match[str]) -> str:
-        empty_span = ":small[]" if _REWRITTEN.match(line, mark.start()) else ""
-        return f"\\{mark[0]}{empty_span}"
-
-    return _PUNCTUATION.sub(escape, line)
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    escaped = _LIST_NUMBER.sub(r"\g<0>\\", escaped)
+    return _REWRITTEN.sub(r"\g<0>:small[]", escaped)  # an empty span breaks the pattern
 
 
 @contextmanager
@@ -60,6 +58,7 @@ def show_table(table: Table, *, caption: bool = False) -> None:
 
 def show_copyable(text: str) -> None:
     """Prose for a manuscript, with a button that copies it."""
+    st.html("<style>.stCode, .stCode :is(pre, pre *) { font-family: inherit; font-size: 1rem; }</style>")
     st.code(text, language=None, wrap_lines=True)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from firth_core import PUBLISHED_TABLES, FirthError, Table2x2
-from firth_core.fourfold.table import check_count
+from firth_core.fourfold.table import CELL_NAMES, check_count
 from firth_ui import formatting
 from firth_ui.inputs import IN_URL, NumberField, level_field, mirror
 from firth_ui.table_text import Names
@@ -16,8 +16,14 @@ CURRENT_TABLE = "current_table"  # the session's key for the table that the powe
 _NAMES = {"exposed": "Exposed group", "unexposed": "Reference group", "outcome": "Outcome"}
 _EXAMPLE = PUBLISHED_TABLES[0]
 _PRESETS = {published.name: published for published in PUBLISHED_TABLES}
+_SOURCES = "  \n".join(f"{published.name}: {published.source}" for published in PUBLISHED_TABLES)
 _NAME_LENGTH = 60
-_GRID = [5, 3.5, 3.5, 2]
+# Streamlit's own columns cannot get narrow enough for four to fit on a phone.
+_GRID_STYLE = """<style>
+.st-key-counts { display: grid; grid-template-columns: 8fr 5fr 5fr 4fr; gap: 0.5rem; align-items: center; }
+.st-key-counts > * { min-width: 0; }
+.st-key-counts .stText { padding-left: 0.8rem; font-weight: 600; overflow-wrap: anywhere; }
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -35,32 +41,26 @@ class TableForm:
 
 
 def table_form() -> TableForm:
-    header, *rows, footer = (
-        st.columns(_GRID, gap="xsmall", vertical_alignment="center", wrap=False) for _ in range(4)
-    )
-    with header[0]:
+    st.html(_GRID_STYLE)
+    with st.container(key="counts"):
         outcome = _name("outcome")
-    for column, title in zip(header[1:], ("Yes", "No", "Total"), strict=True):
-        column.markdown(f"**{title}**", text_alignment="right" if title == "Total" else "left")
-    groups, texts = [], []
-    for row, group, keys in zip(rows, ("exposed", "unexposed"), ("ab", "cd"), strict=True):
-        with row[0]:
+        for title in ("Yes", "No", "Total"):
+            st.text(title)
+        groups, texts, places = [], [], []
+        for group, keys in (("exposed", "ab"), ("unexposed", "cd")):
             groups.append(_name(group))
-        for column, key, kind in zip(row[1:], keys, ("events", "non-events"), strict=False):
-            label, default = f"{group.capitalize()} {kind}", str(getattr(_EXAMPLE.table, key))
-            options = {"label_visibility": "collapsed", "autocomplete": "off", **IN_URL}
-            texts.append(column.text_input(label, default, key=key, **options) or "")
-    names = Names(*groups, outcome)
-
-    totals = [formatting.NO_VALUE] * 5
-    with suppress(FirthError):  # the page reports it, below the inputs
-        table = _parse(texts, names)
-        totals = list(
-            map(formatting.count, (table.exposed, table.unexposed, table.events, table.non_events, table.n))
-        )
-    footer[0].markdown("**Total**")
-    for column, total in zip((rows[0][3], rows[1][3], *footer[1:]), totals, strict=True):
-        column.text(total)
+            texts += [_cell(key) for key in keys]
+            places.append(st.container())
+        st.text("Total")
+        names, totals = Names(groups[0], groups[1], outcome), [formatting.NO_VALUE] * 5
+        with suppress(FirthError):  # the page reports it, beside the inputs
+            table = _parse(texts, names)
+            sums = table.exposed, table.unexposed, table.events, table.non_events, table.n
+            totals = list(map(formatting.count, sums))
+        for place, total in zip(places, totals, strict=False):
+            place.text(total)
+        for total in totals[2:]:
+            st.text(total)
 
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
@@ -79,10 +79,19 @@ def table_form() -> TableForm:
         _PRESETS,
         None,
         placeholder="Your own table",
+        help=_SOURCES,
         **mirror("preset", current, _load_preset),
     )
     with confidence:
         return TableForm(texts, names, level_field())
+
+
+def _cell(key: str) -> str:
+    label, default = CELL_NAMES[CELLS.index(key)], str(getattr(_EXAMPLE.table, key))
+    return (
+        st.text_input(label, default, key=key, label_visibility="collapsed", autocomplete="off", **IN_URL)
+        or ""
+    )
 
 
 def _name(key: str) -> str:

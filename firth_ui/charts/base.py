@@ -68,7 +68,7 @@ def odds_ratio_axis(title: str = "Odds ratio (log scale)") -> alt.X:
     axis = alt.Axis(
         values=alt.ExprRef(ticks), labelExpr=label, labelOverlap="greedy", labelSeparation=6, grid=True
     )
-    return alt.X("log_or:Q", title=title, axis=axis, scale=alt.Scale(zero=False, nice=False, padding=10))
+    return alt.X("log_or:Q", title=title, axis=axis).scale(zero=False, nice=False, padding=10)
 
 
 def no_effect_line(x: alt.X) -> alt.Chart:

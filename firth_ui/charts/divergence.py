@@ -48,7 +48,7 @@ def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 32
 @base.cached_spec
 def _spec(height: int) -> alt.TopLevelMixin:
     lines = base.layer("steps").mark_line(strokeWidth=2.5).encode(**base.method_style())
-    scale, panel = alt.Scale(nice=False), (height - 120) // 2
+    scale, panel = alt.Scale(nice=False), (height - 130) // 2
     ticks = "sequence(0, domain('x')[1] + 1, ceil(domain('x')[1] / 10))"
     estimate = lines.encode(
         x=alt.X("step:Q", scale=scale, axis=None),
@@ -59,7 +59,7 @@ def _spec(height: int) -> alt.TopLevelMixin:
             "step:Q",
             scale=scale,
             title="Step of the fit",
-            axis=alt.Axis(values=alt.ExprRef(ticks), format="d"),
+            axis=alt.Axis(values=alt.ExprRef(ticks), format="d", grid=False),
         ),
         y=alt.Y(
             "se:Q",

@@ -1,6 +1,6 @@
-"""Odds ratios and their intervals on one log axis. Labels sit above the lines, so that a phone has room."""
+"""Odds ratios and their intervals on one log axis. On a phone the labels move above the lines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import altair as alt
@@ -10,7 +10,8 @@ from firth_ui import formatting
 from firth_ui.charts import base
 from firth_ui.document import Figure, Table
 
-_ROW_HEIGHT = 40
+_ROW_HEIGHT = 36
+_LETTER = 6  # pixels
 _REACH = 10  # on the log scale, past the outermost estimate; a longer interval ends in an arrow
 
 
@@ -64,17 +65,32 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
     if any(shape != "square" for _, _, shape in marks):
         alt_text += " An arrow marks a value that runs off the axis."
     numbers = Table(title, ["", heading], [[row.label, text] for row, text in zip(rows, texts, strict=True)])
-    return Figure(title, alt_text, _spec(len(rows), heading), data, lambda: numbers)
+    sizes = {"count": len(rows), "labels": _room(row.label for row in rows), "values": _room(texts)}
+    params = [{"name": f"forest_{name}", "value": size} for name, size in sizes.items()]
+    spec = {**_spec(heading), "params": params, "height": len(rows) * _ROW_HEIGHT + 60}
+    return Figure(title, alt_text, spec, data, lambda: numbers)
+
+
+def _room(texts: Iterable[str]) -> int:
+    """Pixels for the longest text, rounded up so that a small change in it does not rebuild the chart."""
+    return 30 * (_LETTER * max(map(len, texts)) // 30 + 1)
 
 
 @base.cached_spec
-def _spec(rows: int, heading: str) -> alt.TopLevelMixin:
-    x = base.odds_ratio_axis(f"{heading}, log scale")
-    y = alt.Y("row:Q", axis=None, scale=alt.Scale(domain=[rows - 0.7, -0.7], nice=False, zero=False))
+def _spec(heading: str) -> alt.TopLevelMixin:
+    wide = "width > 520"
+    label_room = "min(0.38 * width, forest_labels)"
+    span = [alt.ExprRef(f"{wide} ? {label_room} : 0"), alt.ExprRef(f"width - ({wide} ? forest_values : 0)")]
+    x = base.odds_ratio_axis(f"{heading}, log scale").scale(zero=False, nice=False, range=span)
+    y = alt.Y(
+        "row:Q",
+        axis=None,
+        scale=alt.Scale(domain=[alt.ExprRef("forest_count - 0.6"), -0.7], nice=False, zero=False),
+    )
     color = alt.Color("color:N", scale=None)
     lines = base.layer("rows").encode(y=y)
-    text = {"color": base.TEXT_COLOR, "dy": -14, "fontSize": 12}
-    room = alt.ExprRef("width - 14 - 6.3 * length(datum.text)")
+    text = {"color": base.TEXT_COLOR, "dy": alt.ExprRef(f"{wide} ? 0 : -13"), "fontSize": 12}
+    room = alt.ExprRef(f"{wide} ? {label_room} - 6 : width - 10 - {_LETTER} * length(datum.text)")
     return alt.layer(
         base.layer("range").mark_point(opacity=0, aria=False).encode(x=x),
         base.no_effect_line(x),
@@ -84,4 +100,4 @@ def _spec(rows: int, heading: str) -> alt.TopLevelMixin:
         .encode(x=x, y=y, color=color, shape=alt.Shape("shape:N", scale=None)),
         lines.mark_text(align="left", x=0, limit=room, **text).encode(text="label:N"),
         lines.mark_text(align="right", x="width", **text).encode(text="text:N"),
-    ).properties(height=rows * _ROW_HEIGHT + 50)
+    )

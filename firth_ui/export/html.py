@@ -9,15 +9,22 @@ from firth_ui.document import Block, Figure, Heading, Report, Table
 TABLE_STYLE = """
 .firth-table { overflow-x: auto; font-size: 0.9rem; }
 .firth-table table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
-.firth-table caption { caption-side: top; text-align: left; font-weight: 600; color: inherit; padding: 0 0 0.3rem; }
-.firth-table th, .firth-table td { padding: 0.3rem 0.6rem; text-align: right; border-bottom: 1px solid #8884; }
+.firth-table caption { caption-side: top; text-align: left; font-weight: 600; color: inherit; }
+.firth-table th, .firth-table td { padding: 0.3rem 0.6rem; text-align: right; }
+.firth-table tr { border-bottom: 1px solid #8884; }
 .firth-table td { white-space: nowrap; }
-.firth-table thead th { font-weight: 600; vertical-align: bottom; border-bottom-color: #888; }
+.firth-table thead th { font-weight: 600; vertical-align: bottom; border-bottom: 1px solid #888; }
 .firth-table tbody th { font-weight: inherit; }
 .firth-table .text { text-align: left; white-space: normal; }
 .firth-table .bold { font-weight: 600; }
 .firth-table .indented th { padding-left: 1.6rem; }
 .firth-table p { font-size: 0.85rem; opacity: 0.8; margin: 0.4rem 0 0; }
+@media (max-width: 640px) {
+  .firth-table { font-size: 0.8rem; }
+  .firth-table th, .firth-table td { padding: 0.3rem 0.2rem; }
+  .firth-table td:not(:last-child) { white-space: normal; }
+  .firth-table .indented th { padding-left: 0.8rem; }
+}
 """
 _PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c1e21; background: white; max-width: 52rem;

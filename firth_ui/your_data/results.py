@@ -15,7 +15,6 @@ from firth_ui.inputs import mirror
 from firth_ui.your_data.workspace import Workspace
 
 _PREDICTIONS: dict[str, Literal["flic", "flac"]] = {"FLIC": "flic", "FLAC": "flac"}
-_LARGE_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def answer(workspace: Workspace, model: DataModel, level: float) -> Answer:
             level,
             regression_text.verdict(model, level),
             regression_text.odds_ratio_table(model, level),
-            model.notes(level),
+            model.notes(level, progress=progress),
             regression_report.forest(model, level),
             regression_text.maximum_likelihood_table(model, level),
         )
@@ -94,14 +93,13 @@ def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
     term = chosen_term(workspace, model)
     options = mirror("data_term", term, partial(setattr, workspace, "term"))
     st.selectbox("Term", labels, format_func=labels.__getitem__, width=420, **options)
+
+    def trace(progress: Progress) -> tuple[Figure, Figure]:
+        model.fit.profile(term, level, progress=progress)
+        return regression_report.term_figures(model, term, level)
+
     with user_errors():
-        figures = workspace.remember(
-            "term",
-            (workspace.spec, level, term),
-            "Tracing the profile",
-            lambda _: regression_report.term_figures(model, term, level),
-            large=model.dropped.of > _LARGE_ROWS,
-        )
+        figures = workspace.remember("term", (workspace.spec, level, term), "Tracing the profile", trace)
     for column, figure, key in zip(
         st.columns(2, gap="medium"), figures, ("divergence", "profile"), strict=True
     ):

@@ -91,6 +91,7 @@ class Workspace:
 
         def fit(progress: Progress) -> DataModel:
             model = fit_data(dataset.frame, **self.spec.keywords(), limits=data_limits(), progress=progress)
+            model.fit.maximum_likelihood(progress=progress)
             model.separating()
             return model
 

@@ -1,0 +1,83 @@
+import io
+import json
+import math
+from pathlib import Path
+
+import docx
+import numpy as np
+import openpyxl
+import pandas as pd
+from playwright.sync_api import expect
+
+from firth_ui import formatting
+
+FILES = Path(__file__).parent.parent / "core" / "data" / "files"
+
+
+def rows_on_screen(page):
+    rows = page.get_by_role("table").first.get_by_role("row").all()
+    return [row.locator("th, td").all_inner_texts() for row in rows]
+
+
+def rows_in_word(visitor):
+    document = docx.Document(io.BytesIO(visitor.download("Word report")))
+    return [[cell.text for cell in row.cells] for row in document.tables[0].rows], document
+
+
+def test_from_a_messy_workbook_to_a_word_report(visitor):
+    page = visitor.open("/data")
+    assert "Simulated cohort" in visitor.text()
+    visitor.upload(FILES / "title-and-blank-rows.xlsx")
+    expect(page.get_by_test_id("stAlert").first).to_contain_text("separation by complication")
+
+    rows, document = rows_in_word(visitor)
+    age = json.loads((FILES / "expected.json").read_text())["title-and-blank-rows.xlsx"]["age"]
+    expected = formatting.estimate(*(math.exp(age[key]) for key in ("coef", "ci_lower", "ci_upper")))
+    assert rows[1][0] == "age (per 1)"
+    assert rows[1][-2:] == [expected, "0.21"]
+    assert rows == rows_on_screen(page)
+    assert len(document.inline_shapes) == 3
+
+    visitor.enter("Confidence level (%)", 80)
+    at_80, _ = rows_in_word(visitor)
+    assert at_80 == rows_on_screen(page)
+    assert at_80[1] != rows[1]
+
+
+def test_the_data_and_the_choices_survive_another_page_until_cleared(visitor):
+    page = visitor.open("/data")
+    visitor.upload(FILES / "999-for-missing.csv")
+    visitor.click("Treat “999” as missing")
+    visitor.click(page.get_by_text("Units and reference levels"))
+    visitor.enter("age: odds ratio per", 10)
+    visitor.choose("smoker: reference", "yes")
+    before = rows_on_screen(page)
+    assert before[1][0] == "age (per 10)"
+    assert (before[3][0], before[3][2]) == ("yes", "1 (reference)")
+
+    visitor.click(page.get_by_role("link", name="2×2 table"))
+    visitor.click(page.get_by_role("link", name="Your data"))
+    assert rows_on_screen(page) == before
+    visitor.click("Clear my data")
+    assert "smoker" not in visitor.text()
+
+
+def test_pasted_cells_with_awkward_names_show_as_themselves(visitor):
+    levels, random = [">65", "+", "=1+1", "<= 5"], np.random.default_rng(1)
+    numbers = {name: random.normal(size=60).round(1) for name in ("dose[mg]", "Intercept")}
+    data = pd.DataFrame({"age.years": levels * 15, **numbers, "died": random.integers(0, 2, 60)})
+    page = visitor.open("/data")
+    visitor.click("Paste cells")
+    page.get_by_label("Cells copied from a spreadsheet").fill(data.to_csv(sep="\t", index=False))
+    visitor.click("Use these cells")
+
+    names = {*levels, "age.years", "dose[mg] (per 1)", "Intercept (per 1)"}
+    assert {row[0] for row in rows_on_screen(page)[1:]} == names
+    assert "dose[mg] (per 1)" in visitor.charts()[0]
+    book = openpyxl.load_workbook(io.BytesIO(visitor.download("Excel table")))
+    assert names <= {cell.value for sheet in book for row in sheet for cell in row if cell.data_type == "s"}
+
+    visitor.click(page.get_by_role("tab", name="Profile and steps"))
+    before = visitor.charts()
+    visitor.choose("Term", "dose[mg] (per 1)")
+    assert [old != new for old, new in zip(before, visitor.charts(), strict=True)] == [True, True]

@@ -1,0 +1,177 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import firth_core as fc
+from firth_ui import regression_report
+from firth_ui.your_data import workspace
+
+FILES = Path(__file__).parent.parent / "core" / "data" / "files"
+EXPECTED = json.loads((FILES / "expected.json").read_text())
+
+
+def upload(page, content, name="cohort.csv"):
+    page.file_uploader[0].upload(name, content).run()
+    assert not page.exception, page.exception
+    return page
+
+
+def open_file(run_page, name):
+    return upload(run_page("data"), (FILES / name).read_bytes(), name)
+
+
+def plain(markdown):
+    return re.sub(r"\\(.)", r"\1", markdown.replace(":small[]", ""))
+
+
+def tables(page):
+    return [found.proto.body for found in page.get("html") if "<table>" in found.proto.body]
+
+
+def fitted(page):
+    assert tables(page), [plain(alert.value) for alert in (*page.error, *page.warning, *page.info)]
+    return page.session_state["workspace"]._results["model"][1]
+
+
+def click(page, label):
+    next(button for button in page.button if plain(button.label) == label).click().run()
+    assert not page.exception, page.exception
+    return page
+
+
+def show(page, **state):
+    for key, value in state.items():
+        page.session_state[key] = value
+    page.run()
+    assert not page.exception, page.exception
+    return page
+
+
+def assert_age_row(page, expected):
+    assert fitted(page).summary().loc["age", list(expected)].to_dict() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", [name for name, case in EXPECTED.items() if "age" in case])
+def test_a_file_as_people_save_it_gives_the_reference_fit(run_page, name):
+    page = open_file(run_page, name)
+    assert_age_row(page, EXPECTED[name]["age"])
+    assert "separation by complication" in plain(page.warning[0].value)
+    dropped = any(
+        "3 of 60 rows were left out for missing values (age: 3)" in plain(note.value) for note in page.info
+    )
+    assert dropped == ("rows_dropped" in EXPECTED[name])
+
+
+def test_merged_spellings_are_shown(run_page):
+    captions = [plain(caption.value) for caption in open_file(run_page, "case-and-spaces.csv").caption]
+    assert any("Merged" in caption and "YES" in caption for caption in captions)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "result"),
+    [
+        ("999-for-missing.csv", "Treat “999” as missing", "with_missing_999"),
+        ("one-two-outcome.csv", "“1” is the event", "with_event_1"),
+        ("stray-outcome.csv", "Treat “9” as missing", None),
+        ("censored-number.csv", "Read “>89” as 89", None),
+    ],
+)
+def test_nothing_suspicious_is_fitted_and_one_click_settles_it(run_page, name, answer, result):
+    page = open_file(run_page, name)
+    assert not tables(page)
+    assert all(word in plain(page.warning[0].value) for word in EXPECTED[name]["message_names"])
+    assert len(fitted(click(page, answer)).terms) == 5
+    if result:
+        assert_age_row(page, EXPECTED[name][result])
+
+
+def test_an_answer_can_be_undone(run_page):
+    page = show(click(open_file(run_page, "999-for-missing.csv"), "Keep “999” as real"), data_reading=True)
+    assert fitted(page).n == 60
+    assert "999" in plain(click(page, "Undo").warning[0].value)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"%PDF-1.7\x00\x01", (FILES / "title-and-blank-rows.xlsx").read_bytes()[:900]],
+    ids=["empty", "pdf", "cut"],
+)
+def test_an_unreadable_file_gives_a_message_and_no_earlier_numbers(run_page, content):
+    page = upload(run_page("data"), content)
+    assert len(page.error) == 1
+    assert not tables(page)
+
+
+@pytest.mark.parametrize(
+    ("extra", "named"), [({"site": 1}, "“site” is constant"), ({"years": lambda data: data.age}, "“years”")]
+)
+def test_a_constant_or_duplicated_predictor_is_named_and_the_choices_stay(run_page, extra, named):
+    data = pd.read_csv(FILES / "clean.csv", keep_default_na=False).assign(**extra)
+    page = upload(run_page("data"), data.to_csv(index=False).encode())
+    page.multiselect("data_predictors").set_value(["age", *extra]).run()
+    assert named in plain(page.error[0].value)
+    assert page.multiselect("data_predictors").value == ["age", *extra]
+    assert not tables(page)
+
+
+def test_changing_what_is_displayed_never_refits(run_page, monkeypatch):
+    page = run_page("data")
+    monkeypatch.setattr(workspace, "fit_data", pytest.fail)
+    monkeypatch.setattr(workspace, "read_file", pytest.fail)
+    assert "90% CI" in tables(page.text_input("level").input("90").run())[0]
+    for view in ("Profile and steps", "Predicted risk", "Text for a manuscript"):
+        show(page, data_view=view, data_reading=True, data_coding=True, data_more=True)
+    assert "90% profile" in page.code[0].value
+
+
+def test_predicted_risk_follows_the_patient(run_page):
+    page = show(run_page("data"), data_view="Predicted risk")
+    next(box for box in page.number_input if box.label == "age").set_value(150)
+    show(page, data_view="Predicted risk")
+    risk = fitted(page).predict({"age": 150, "sex": "Female", "diabetes": "no", "peritonitis": "None"})[0]
+    assert page.metric[0].value == f"{risk:.1%}"
+    assert "age lies outside" in plain(page.warning[-1].value)
+
+
+def test_an_outcome_is_not_guessed_from_columns_that_do_not_look_like_one(run_page):
+    page = upload(run_page("data"), b"smoker,nausea,age\nyes,no,50\nno,yes,61\nno,no,47\n")
+    assert "Choose the outcome" in page.info[0].value
+
+
+def test_grouped_rows_equal_the_2x2_table(run_page):
+    page = show(upload(run_page("data"), b"arm,cases,size\nB,10,17\nA,0,3\n"), data_more=True)
+    for kind, key, value in (
+        ("radio", "data_row_kind", "total"),
+        ("selectbox", "data_outcome", "cases"),
+        ("selectbox", "data_total", "size"),
+        ("multiselect", "data_predictors", ["arm"]),
+    ):
+        getattr(page, kind)(key).set_value(value)
+        show(page, data_more=True)
+    assert "9.80 (0.777 to 1,395)" in tables(page)[0]
+
+
+def test_a_corrected_file_keeps_the_model_and_clearing_drops_everything(run_page):
+    page = open_file(run_page, "stray-outcome.csv")
+    page.multiselect("data_predictors").set_value(["smoker"]).run()
+    assert fitted(upload(page, (FILES / "clean.csv").read_bytes())).spec.predictors == ("smoker",)
+    assert click(page, "Clear my data").session_state["workspace"].name == "Simulated cohort"
+
+
+def test_the_script_repeats_every_choice(run_page, monkeypatch):
+    name = 'it\'s "x".csv'
+    page = upload(run_page("data"), (FILES / "999-for-missing.csv").read_bytes(), name)
+    space = click(page, "Treat “999” as missing").session_state["workspace"]
+    space.change(per={"age": 10}, reference={"smoker": "yes"}, interactions=[("age", "smoker")])
+    model = fitted(page.run())
+    report = regression_report.report(model, 0.9, "age (per 10)", [], space.reading_code())
+    monkeypatch.setattr(fc, "read_data", lambda path: fc.data.read_data({name: space.content}[path]))
+    namespace = {}
+    exec(report.script, namespace)
+    np.testing.assert_allclose(
+        namespace["model"].odds_ratio_table(0.9)["adjusted_upper"], report.data["adjusted_upper"]
+    )
