@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from urllib.parse import urlencode
 
 from firth_core import PublishedTable, Table2x2, analyse_table
 from firth_core.literature.comparison import Check, check_row
@@ -105,10 +106,10 @@ def result_line(table: Table2x2) -> str:
     return f"**{estimate(firth.odds_ratio, firth.lower, firth.upper)}**  \n{p_statement(firth.p_value)}"
 
 
-def link_to(published: PublishedTable, table: Table2x2) -> dict[str, str]:
-    """The query parameters that open these counts in the 2×2 page."""
+def link_to(published: PublishedTable, table: Table2x2) -> str:
+    """The relative address that opens these counts in the 2×2 page."""
     names = {key: getattr(published, key) for key in ("exposed", "unexposed", "outcome")}
-    return dict(zip("abcd", map(str, table.cells), strict=True)) | names
+    return "./?" + urlencode(dict(zip("abcd", table.cells, strict=True)) | names)
 
 
 def counts_used(published: PublishedTable) -> Table2x2 | None:

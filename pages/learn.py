@@ -7,9 +7,15 @@ from firth_ui.learn.exhibits import EXHIBITS, go_to
 
 names = list(EXHIBITS)
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Separation in ten minutes", width="stretch")
+    st.title("Separation in ten minutes", anchor="lesson", width="stretch")
     position = choice_field(
-        "Exhibit", "exhibit", {name: i for i, name in enumerate(names)}, label_visibility="collapsed"
+        "Exhibit", "exhibit", {name: i for i, name in enumerate(names)}, label_visibility="collapsed", wrap=True
+    )
+    last = position + 1 == len(names)
+    following = names[(position + 1) % len(names)]
+    st.button(
+        "Start again" if last else "Next", key="next", on_click=go_to, args=(following,), "
+        "icon=":material/arrow_forward:", icon_position="right"
     )
 exhibit = EXHIBITS[names[position]]
 lesson = exhibit.lesson
@@ -21,11 +27,7 @@ with words:
     exhibit.draw(stage)
 
 st.expander(f"**Check yourself.** {lesson.question}", key=f"answer{position}").markdown(lesson.answer)
-with st.container(horizontal=True, vertical_alignment="center"):
-    if position > 0:
-        st.button("Back", on_click=go_to, args=(names[position - 1],), icon=":material/arrow_back:")
-    if position + 1 < len(names):
-        following = names[position + 1]
-        st.button(f"Next: {following}", key="next", on_click=go_to, args=(following,), type="primary")
-    else:
-        st.page_link("pages/table.py", label="Now try your own table", icon=":material/grid_view:")
+if last:
+    st.page_link("pages/table.py", label="Now try your own table", icon=":material/grid_view:")
+else:
+    st.markdown(f"Next comes **{following}**: [go to the top](#lesson) and press Next.")

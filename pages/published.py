@@ -18,10 +18,11 @@ for column, example in zip(st.columns(len(PUBLISHED_TABLES), border=True), PUBLI
         links = {f"Open {example.name}": example.table}
         if used := published.counts_used(example):
             links[f"As analysed: {used.c}/{used.unexposed}"] = used
-        with st.container(gap=None):
-            for label, table in links.items():
-                query = published.link_to(example, table)
-                st.page_link("pages/table.py", label=label, icon=":material/grid_view:", query_params=query)
+        # A new tab: within one session, a count that the visitor has typed would outrank the link's.
+        for label, table in links.items():
+            st.link_button(
+                label, published.link_to(example, table), icon=":material/open_in_new:", width="stretch"
+            )
 
 for year, citation in published.PAPERS.items():
     st.header(f"The {year} paper", anchor=False)

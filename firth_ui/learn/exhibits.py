@@ -40,7 +40,7 @@ _dose_study = lru_cache(maxsize=128)(dose.dose_study)
 def _separation(stage: DeltaGenerator) -> None:
     shift = slider_field("Slide the groups apart", "apart", 0, 0, dose.MAX_SHIFT, 1)
     flipped = st.pills(
-        "Flip a patient's outcome", dose.PATIENTS, selection_mode="multi", key="flip", **IN_URL
+        "Flip a patient's outcome", dose.PATIENTS, selection_mode="multi", key="flip", wrap=True, **IN_URL
     )
     try:
         study = _dose_study(shift, frozenset(flipped))
@@ -79,7 +79,7 @@ def _penalty(stage: DeltaGenerator) -> None:
     st.info(prose.penalty_reading(here))
     with stage:
         show_figure(charts.sum_figure(_SMOKING, slope), key="sum")
-        for column, penalized in zip(st.columns(2), (False, True), strict=True):
+        for column, penalized in zip(st.columns(2, gap="medium"), (False, True), strict=True):
             with column:
                 show_figure(charts.map_figure(_SMOKING, slope, penalized=penalized), key=f"map{penalized:d}")
 
@@ -115,7 +115,7 @@ def _repeats(stage: DeltaGenerator) -> None:
     draws = repeats.draw_studies(_REPEATED, n, _DRAWS, seed, estimator)
     exact = _long_run(frozenset([*_SIZES, n]))  # a link can fall between the slider's steps
     st.info(prose.repeats_reading(draws, exact.T[n, estimator]))
-    left, right = stage.columns(2)
+    left, right = stage.columns(2, gap="medium")
     with left:
         show_figure(charts.draws_figure(draws, _REPEATED.log_odds_ratio, estimator), key="draws")
     with right:
@@ -136,7 +136,7 @@ def _pitfalls(stage: DeltaGenerator) -> None:
     table = Table2x2(0, size, _RARE_EVENTS, _RARE_OTHERS)
     risks = _predicted_risks(table)
     st.info(prose.pitfall_reading(table, _ratios().T[size], risks))
-    left, right = stage.columns(2)
+    left, right = stage.columns(2, gap="medium")
     with left:
         show_figure(charts.against_the_data_figure(_ratios(), size), key="direction")
     with right:

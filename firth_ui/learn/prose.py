@@ -27,7 +27,8 @@ SEPARATION = Lesson(
     "A perfect split has no best curve",
     "Twelve invented patients each took a dose, and responded or did not. Logistic regression draws the "
     "S-curve that makes these outcomes most probable: that is **maximum likelihood**. If one dose splits "
-    "responders from the rest, a steeper curve always fits better. This is **separation**.",
+    "responders from the rest, a steeper curve always fits better. This is **separation**. Firth's method, "
+    "the solid curve, stays smooth.",
     "Slide the groups apart until the dashed curve becomes a step. Then flip patient A.",
     "Does separation mean that the dose has no effect?",
     "No. The data are consistent with an effect of any large size, so they give a lower limit but no upper "
@@ -120,7 +121,7 @@ def penalty_equations(table: Table2x2, here: Slice) -> str:
     \text{{penalty}} &= \tfrac12\ln({table.exposed} \cdot {p1} \cdot {q1}) \\
     &\quad + \tfrac12\ln({table.unexposed} \cdot {p0} \cdot {q0}) \\
     &= {here.penalty:.3f} \\
-    \text{{sum}} &= \mathbf{{{here.penalized:.3f}}}
+    \text{{sum}} &\approx \mathbf{{{here.penalized:.3f}}}
     \end{{aligned}}"""
 
 
@@ -165,5 +166,5 @@ def pitfall_reading(table: Table2x2, ratio: "pd.Series[float]", risks: pd.DataFr
         f"0/{table.exposed} against {table.c}/{table.unexposed}: odds ratio "
         f"**{significant(ratio['odds_ratio'])}** ({interval(ratio['lower'], ratio['upper'])}){warning}.\n\n"
         f"Firth's risks add up to **{fixed(risks['events']['firth'])} events**, where {table.events} "
-        "happened. Two corrections, FLIC and FLAC, restore that total."
+        "happened. Two corrections for prediction, FLIC and FLAC, restore that total."
     )

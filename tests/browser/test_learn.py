@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 
 def press(visitor, slider, key="ArrowRight"):
@@ -56,8 +57,9 @@ def test_next_walks_through_the_lesson_on_a_phone(server, visit):
     student = visit(server.url, viewport={"width": 390, "height": 800})
     page = student.open("/learn")
     for number in range(2, 7):
+        page.get_by_role("link", name="go to the top").click()
+        expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
         student.click("Next")
-        heading = page.get_by_role("heading", name=f"{number}. ")
-        assert 0 < heading.bounding_box()["y"] < 400
+        expect(page.get_by_role("heading", name=f"{number}. ")).to_be_in_viewport()
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     assert "exhibit=Pitfalls" in page.url

@@ -1,3 +1,7 @@
+import pytest
+from playwright.sync_api import expect
+
+
 def test_the_print_stands_beside_the_computed_values(visitor):
     visitor.open("/published")
     text = visitor.text()
@@ -6,13 +10,14 @@ def test_the_print_stands_beside_the_computed_values(visitor):
     assert all(figure in text for figure in ("31.6285", "43.3429", "12.5596", "257.8", "44.48"))
 
 
-def test_a_link_opens_its_table(visitor):
-    page = visitor.open("/published")
-    visitor.click(page.get_by_role("link", name="Open Refugees"))
-    assert "26.0 " in visitor.text().replace("\n", " ")
-    assert "Women" in visitor.text()
-
+@pytest.mark.parametrize(
+    ("link", "group", "odds_ratio"),
+    [("Open Refugees", "Women", "26.0"), ("As analysed: 0/13", "Smokers", "31.6")],
+)
+def test_a_link_opens_its_table_whatever_was_typed_before(visitor, link, group, odds_ratio):
+    page = visitor.open("/?c=54")
     visitor.click(page.get_by_role("link", name="Published examples"))
-    visitor.click(page.get_by_role("link", name="As analysed: 0/13"))
-    assert "31.6" in visitor.text()
-    assert "Smokers" in visitor.text()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name=link).click()
+    expect(opened.value.get_by_test_id("stMain")).to_contain_text(odds_ratio)
+    expect(opened.value.get_by_test_id("stMain")).to_contain_text(group)

@@ -57,7 +57,9 @@ def sum_figure(table: Table2x2, slope: float) -> Figure:
 
 @base.cached_spec
 def _sum_spec() -> alt.TopLevelMixin:
-    y = alt.Y("change:Q", title="Gain over 0", scale=fixed_scale(-3.2, 3.2), axis=alt.Axis(tickCount=4))
+    y = alt.Y(
+        "change:Q", title="Log-likelihood gain", scale=fixed_scale(-3.2, 3.2), axis=alt.Axis(tickCount=4)
+    )
     legend = alt.Legend(title=None, orient="top", symbolType="stroke", symbolSize=400, offset=4)
     colors = alt.Scale(domain=_PARTS, range=[base.ML_COLOR, base.NEUTRAL_COLOR, base.FIRTH_COLOR])
     dashes = alt.Scale(domain=_PARTS, range=[base.DASHED, base.DOTTED, base.SOLID])

@@ -55,7 +55,7 @@ def _draws_spec(estimator: Estimator, studies: int) -> alt.TopLevelMixin:
     verdicts, legend = ["Hit", "Miss", "No estimate"], alt.Legend(title=None, orient="top")
     own = base.FIRTH_COLOR if estimator == "firth" else base.ML_COLOR
     colors = alt.Scale(domain=verdicts, range=[own, base.TEXT_COLOR, base.NEUTRAL_COLOR])
-    shapes = alt.Scale(domain=verdicts, range=["circle", "square", "triangle-right"])
+    shapes = alt.Scale(domain=verdicts, range=["circle", "square", "diamond"])
     draws, truth = base.layer("draws").encode(y=y), base.layer("truth").encode(x=x)
     return finished(
         base.no_effect_line(x),
