@@ -8,15 +8,11 @@ from firth_ui.learn.exhibits import EXHIBITS, go_to
 names = list(EXHIBITS)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Separation in ten minutes", anchor="lesson", width="stretch")
-    position = choice_field(
-        "Exhibit", "exhibit", {name: i for i, name in enumerate(names)}, label_visibility="collapsed", wrap=True
-    )
-    last = position + 1 == len(names)
-    following = names[(position + 1) % len(names)]
-    st.button(
-        "Start again" if last else "Next", key="next", on_click=go_to, args=(following,), "
-        "icon=":material/arrow_forward:", icon_position="right"
-    )
+    positions = {name: position for position, name in enumerate(names)}
+    position = choice_field("Exhibit", "exhibit", positions, label_visibility="collapsed", wrap=True)
+    # Beside the picker and not at the foot, because a rerun leaves the page scrolled where it was.
+    following, last = names[(position + 1) % len(names)], position + 1 == len(names)
+    st.button("Start again" if last else "Next", key="next", on_click=go_to, args=(following,))
 exhibit = EXHIBITS[names[position]]
 lesson = exhibit.lesson
 
