@@ -79,7 +79,9 @@ def _spec() -> alt.LayerChart:
         .encode(color=color),
         chosen.mark_rule(aria=False, y2="height").encode(y=y, color=color),
         chosen.mark_text(align="left", y="height", dx=5, dy=-4, **label).encode(text="label:N"),
-        curves.mark_point(opacity=0, size=120, aria=False).encode(tooltip=tooltip),
+        curves.transform_filter("datum.chosen")
+        .mark_point(opacity=0, size=120, aria=False)
+        .encode(tooltip=tooltip),
         layer("required")
         .mark_point(size=90, strokeWidth=2.5, opacity=1, aria=False)
         .encode(
@@ -101,9 +103,7 @@ def power_figure(plan: Plan, curves: pd.DataFrame, test: Test) -> Figure:
     needs = listing(f"{name} {count(plan.required[key].n)}" for key, name in TEST_NAMES.items())
     return Figure(
         "Power by sample size",
-        f"Power of four tests, the formula's approximation and the chance of a zero cell, from n = "
-        f"{count(sizes[0])} to {count(sizes[-1])}. Sizes for {level(plan.target)} power ({plan.method}): "
-        f"{needs}.",
+        "Exact power of four tests, the formula's approximation and the chance of a zero cell, as n grows.",
         _spec(),
         {
             "curves": {
@@ -122,4 +122,5 @@ def power_figure(plan: Plan, curves: pd.DataFrame, test: Test) -> Figure:
             "target": {"chance": [plan.target], "label": [f"Target {level(plan.target)}"]},
         },
         lambda: curves_table(plan.study, curves),
+        f"Markers show the sizes for {level(plan.target)} power ({plan.method}): {needs}.",
     )

@@ -47,11 +47,12 @@ def dose_figure(study: DoseStudy) -> Figure:
         )
 
     shape = "a smooth S-curve" if study.separation == "none" else "a step"
-    alt_text = (
-        f"Twelve patients by dose and response. Maximum likelihood gives {shape} with slope "
+    alt_text = "Twelve patients by dose and response, with the curves that the two methods fit to them."
+    finding = (
+        f"Maximum likelihood gives {shape} with slope "
         f"{fixed(study.ml_slope)}, and Firth's method a smooth curve with slope {fixed(study.firth_slope)}."
     )
-    return Figure("Dose and response", alt_text, _spec(), data, numbers)
+    return Figure("Dose and response", alt_text, _spec(), data, numbers, finding)
 
 
 @base.cached_spec

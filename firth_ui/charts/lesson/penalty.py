@@ -49,7 +49,7 @@ def sum_figure(table: Table2x2, slope: float) -> Figure:
 
     alt_text = (
         "The log-likelihood rises toward a ceiling, the penalty falls, and their sum has a peak. "
-        f"Dots mark the trial log odds ratio of {fixed(slope, 1)}."
+        "Dots mark the trial value."
     )
     data = {"curves": dataset(_GRID), "trial": dataset(np.array([slope]))}
     return Figure("Log-likelihood plus penalty", alt_text, _sum_spec(), data, numbers)
@@ -118,7 +118,7 @@ def map_figure(table: Table2x2, slope: float, *, penalized: bool) -> Figure:
     shape = "close around one peak" if penalized else "stay open along a ridge that rises for ever"
     alt_text = (
         f"The contours {shape}. The steps of maximum likelihood leave the map, and Firth's stop. "
-        f"A ring marks the trial value of {fixed(slope, 1)}."
+        "A ring marks the trial value."
     )
     trial = {"slope": [slope], "log_odds": [held_log_odds(table)]}
     return Figure(title, alt_text, _map_spec(title), {**data, "trial": trial}, lambda: numbers)

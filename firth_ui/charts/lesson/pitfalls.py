@@ -27,9 +27,10 @@ def against_the_data_figure(ratios: pd.DataFrame, size: int) -> Figure:
 
     alt_text = (
         "Firth's odds ratio falls as the exposed group with no events grows, and its interval always "
-        f"includes 1. With {size} exposed patients it is {significant(ratio)}."
+        "includes 1."
     )
-    return Figure("Odds ratio with no exposed events", alt_text, _ratio_spec(), data, numbers)
+    finding = f"With {size} exposed patients it is {significant(ratio)}."
+    return Figure("Odds ratio with no exposed events", alt_text, _ratio_spec(), data, numbers, finding)
 
 
 @base.cached_spec
@@ -77,8 +78,10 @@ def risks_figure(risks: pd.DataFrame) -> Figure:
     overall = ", ".join(
         f"{source} {percent(risk, 2)}" for source, risk in zip(_SOURCES, values[:, -1], strict=True)
     )
-    alt_text = f"Observed and predicted risks in each group. Over everyone: {overall}."
-    return Figure("Predicted risks", alt_text, _risks_spec(), data, numbers)
+    alt_text = (
+        "Observed risks beside those predicted by Firth's method, FLIC and FLAC. Firth's are the highest."
+    )
+    return Figure("Predicted risks", alt_text, _risks_spec(), data, numbers, f"Over everyone: {overall}.")
 
 
 @base.cached_spec

@@ -41,11 +41,13 @@ def draws_figure(draws: Draws, truth: float, estimator: Estimator) -> Figure:
         return Table("Simulated studies", header, rows)
 
     alt_text = (
-        f"{_METHODS[estimator]} intervals from {study.size} simulated studies: {draws.hit.sum()} hold the "
-        f"true odds ratio, {(exists & ~draws.hit).sum()} miss it, and {(~exists).sum()} studies give no "
-        "estimate."
+        f"{_METHODS[estimator]} intervals from {study.size} simulated studies, and the true odds ratio."
     )
-    return Figure("Simulated studies", alt_text, _draws_spec(estimator, study.size), data, numbers)
+    finding = (
+        f"{draws.hit.sum()} hold it, {(exists & ~draws.hit).sum()} miss it, "
+        f"and {(~exists).sum()} studies give no estimate."
+    )
+    return Figure("Simulated studies", alt_text, _draws_spec(estimator, study.size), data, numbers, finding)
 
 
 @base.cached_spec
@@ -93,15 +95,14 @@ def long_run_figure(exact: pd.DataFrame, measure: str, n: int) -> Figure:
         "ideal": {"value": [ideal]},
     }
     firth, ml = map(show, values[sizes == n][0])
-    alt_text = (
-        f"{title} as n grows. At n = {n} it is {firth} for Firth's method and {ml} for maximum likelihood."
-    )
+    alt_text = f"{title} for both methods as the study grows."
+    finding = f"At n = {n} it is {firth} for Firth's method and {ml} for maximum likelihood."
 
     def numbers() -> Table:
         rows = [[count(size), *map(show, row)] for size, row in zip(sizes, values, strict=True)]
         return Table(title, ["n", *_METHODS.values()], rows)
 
-    return Figure(title, alt_text, _long_run_spec(measure), data, numbers)
+    return Figure(title, alt_text, _long_run_spec(measure), data, numbers, finding)
 
 
 @base.cached_spec

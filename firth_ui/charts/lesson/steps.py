@@ -31,10 +31,10 @@ def steps_figure(ml: pd.DataFrame, firth: pd.DataFrame, step: int, labels: tuple
         return Table("The steps so far", ["Step", "ML estimate", "ML SE", "Firth estimate", "Firth SE"], rows)
 
     alt_text = (
-        f"The log odds ratio up to step {step}. Maximum likelihood has climbed to {labels[0]}, and Firth's "
-        f"method is at {labels[1]}."
+        "The log odds ratio at each step: maximum likelihood keeps climbing while Firth's method settles."
     )
-    return Figure("Step by step", alt_text, _spec(len(ml) - 1), data, numbers)
+    finding = f"At step {step} they are at {labels[0]} and {labels[1]}."
+    return Figure("Step by step", alt_text, _spec(len(ml) - 1), data, numbers, finding)
 
 
 @base.cached_spec
