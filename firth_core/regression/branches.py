@@ -5,6 +5,7 @@ import numpy as np
 from firth_core.regression.climb import ConvergenceError, Summits, climb, pinned_at
 from firth_core.regression.doubt import doubtful
 from firth_core.regression.estimate import Estimate
+from firth_core.regression.likelihood import invert
 from firth_core.regression.search import best_of, maxima
 from firth_core.types import Flags, Floats, Ints
 
@@ -21,17 +22,17 @@ class EstimateBeaten(Exception):
 def constrained_maxima(estimate: Estimate, starts: Floats, pins: Floats) -> Summits:
     """The global maximum under each start's constraints."""
     found = climb(estimate.problem.likelihood, starts, pins, tolerance=1e-9).checked()
-    unsure = in_doubt(estimate, found.theta, found.spread)
+    unsure = in_doubt(estimate, found.theta, found.spread, pins)
     if unsure.any():
         best = best_of(*branches(estimate, found.theta[unsure], pins[unsure]))
         found.theta[unsure], found.value[unsure] = best.theta, best.value
     return found
 
 
-def in_doubt(estimate: Estimate, theta: Floats, spread: Floats) -> Flags:
+def in_doubt(estimate: Estimate, theta: Floats, spread: Floats, pins: Floats) -> Flags:
     if estimate.searched:
         return np.full(len(theta), True)
-    return doubtful(estimate.problem.likelihood, theta, spread, at_estimate=False)
+    return doubtful(estimate.problem.likelihood, theta, spread, pins)
 
 
 def branches(estimate: Estimate, theta: Floats, pins: Floats) -> tuple[Summits, Ints]:
@@ -40,7 +41,7 @@ def branches(estimate: Estimate, theta: Floats, pins: Floats) -> tuple[Summits, 
     modes = estimate.modes.theta[:4]
     held = (pins @ theta[:, :, None])[:, :, 0]
     starts = [theta]
-    for mode, covariance in zip(modes, likelihood.row_state(modes).covariance, strict=True):
+    for mode, covariance in zip(modes, invert(likelihood.information(modes)), strict=True):
         starts.append(pinned_at(mode, pins, held, covariance))
     owner = np.tile(members, len(starts))
     known = climb(likelihood, np.concatenate(starts), pins[owner])

@@ -9,19 +9,19 @@ gives the Newton step and, for the last pin, the direction in which the constrai
 the pinned value, and the first and second derivatives of the profile there.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from firth_core.errors import FirthError
-from firth_core.regression.likelihood import Evaluation, Likelihood, nudged
-from firth_core.regression.rows import LARGEST_KEPT
-from firth_core.types import Flags, Floats
+from firth_core.regression.likelihood import SAFE_REACH, Evaluation, Likelihood, nudged
+from firth_core.types import Flags, Floats, Ints
 
-TIGHT = 1e-12
 CONCAVE_SPREAD = 2.0
 _CHEAP_HESSIANS = 150_000  # multiplications; below this the exact Hessian costs less than one more step
+_SUFFICIENT = 0.1  # the share of the gain promised by its slope that a step must deliver
+_RETREAT = 0.3
 _PATIENCE = 8  # steps before a slow member gets the exact Hessian at any price
 
 
@@ -41,118 +41,107 @@ class Summits(NamedTuple):
     converged: Flags
     decrement: Floats
     """The squared length of the last step, in standard errors."""
+    reach: Floats
     spread: Floats
     tangent: Floats
     slope: Floats
     bend: Floats
 
-    def take(self, members: np.ndarray | slice) -> "Summits":
-        return Summits(*(field[members] for field in self))  # type: ignore[arg-type]
+    def take(self, members: Ints | Flags) -> "Summits":
+        return Summits._make(field[members] for field in self)
 
     def checked(self) -> "Summits":
-        if not self.converged.all():
+        if np.count_nonzero(self.converged) < len(self.converged):
             raise ConvergenceError
         return self
 
 
-def joined(parts: list[Summits]) -> Summits:
-    return parts[0] if len(parts) == 1 else Summits(*map(np.concatenate, zip(*parts, strict=True)))
+def joined(parts: Sequence[Summits]) -> Summits:
+    return parts[0] if len(parts) == 1 else Summits._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def exact_is_cheap(likelihood: Likelihood, members: int) -> bool:
     return members * likelihood.n * likelihood.k**3 <= _CHEAP_HESSIANS
 
 
-def value_error(decrement: Floats, spread: Floats, exact: bool) -> Floats:
-    """A bound on what a last, unevaluated step gets wrong: its gain, times the model's relative error."""
-    relative = np.sqrt(np.abs(decrement * spread))
-    return decrement * np.minimum(relative if exact else relative + 0.5 * spread, 1.0)
+def value_error(decrement: Floats, reach: Floats, spread: Floats, exact: bool) -> Floats:
+    """What a last, unevaluated step may get wrong: its gain, times the quadratic model's relative error."""
+    return decrement * np.minimum(reach if exact else reach + 0.15 * spread, 1.0)
 
 
 def climb(
     likelihood: Likelihood,
-    start: Floats,
+    theta: Floats,
     pins: Floats | None = None,
     *,
     penalized: bool = True,
     leverages: Floats | None = None,
-    tolerance: float = TIGHT,
+    tolerance: float = 1e-11,
     exact: bool = False,
     steps: int = 200,
     watch: Callable[[Floats, Evaluation], None] | None = None,
 ) -> Summits:
-    """Climb from each row of `start` until the value is within `tolerance` of a local maximum.
+    """Climb from each row of `theta` until the value is within `tolerance` of a local maximum.
 
     Unless `penalized`, the objective is `Likelihood.concave` with `leverages`. `watch` sees every
     evaluation.
     """
-    members, k = start.shape
-    capacity = max(1, LARGEST_KEPT // (k * max(k * k if exact else 4 * k, min(likelihood.n, 512))))
-    theta, order = start, np.arange(members)
-    finished: list[tuple[np.ndarray, Summits]] = []
-    base, base_value = start, None
+    places: Ints | None = None
+    finished: list[tuple[Ints, Summits]] = []
+    base = base_value = base_gain = theta
     for step_number in range(steps):
-        if members > capacity:
-            return joined(
-                [
-                    climb(
-                        likelihood,
-                        start[part],
-                        None if pins is None else pins[part],
-                        penalized=penalized,
-                        leverages=None if leverages is None else leverages[part],
-                        tolerance=tolerance,
-                        exact=exact,
-                        steps=steps,
-                        watch=watch,
-                    )
-                    for part in (slice(i, i + capacity) for i in range(0, members, capacity))
-                ]
-            )
         exact = exact or step_number >= _PATIENCE or exact_is_cheap(likelihood, len(theta))
         here = likelihood.penalized(theta, exact) if penalized else likelihood.concave(theta, leverages)
         if watch:
             watch(theta, here)
-        step, decrement, concave, profile = _newton(here, pins)
-        error = value_error(decrement, here.spread, exact) if penalized else decrement
-        done = concave & (error < tolerance)
+        step, decrement, concave, profile = _newton(here, pins, exact and here.spread.max() > CONCAVE_SPREAD)
+        reach = likelihood.reach(step)
+        done = (value_error(decrement, reach, here.spread, exact) if penalized else decrement) < tolerance
+        if concave is not None:
+            done &= concave
+        gain = _SUFFICIENT * decrement
+        if np.count_nonzero(reach > SAFE_REACH):
+            overreach = likelihood.overreach(theta, step)
+            step, gain = step / overreach[:, None], gain / overreach
 
-        if not penalized or (decrement * here.spread).max() > 16 or here.spread.max() > 1e3:
-            step /= likelihood.overreach(theta, step)[:, None]
         ahead, value = theta + step, here.value
-        if base_value is not None:
-            fell = ~(value >= base_value - (1e-9 + 1e-13 * np.abs(base_value)))
-            if fell.any():
-                done &= ~fell
-                ahead[fell] = base[fell] + 0.3 * (theta[fell] - base[fell])
-                theta, value = np.where(fell[:, None], base, theta), np.where(fell, base_value, value)
-
-        count = np.count_nonzero(done)
+        if step_number and np.count_nonzero(value >= base_value + base_gain) < len(value):
+            fell = ~(value >= base_value + base_gain - (1e-9 + 1e-13 * np.abs(base_value)))
+            done &= ~fell
+            ahead[fell] = base[fell] + _RETREAT * (theta[fell] - base[fell])
+            gain[fell] = _RETREAT * base_gain[fell]
+            theta, value = np.where(fell[:, None], base, theta), np.where(fell, base_value, value)
+        leaving = np.count_nonzero(done)
         if step_number == steps - 1:
             ahead, decrement = np.where(done[:, None], ahead, theta), np.where(done, decrement, 0.0)
-            count = len(done)
-        if count:
-            summits = Summits(ahead, value + 0.5 * decrement, done, decrement, here.spread, *profile)
-            if count == len(done):
-                finished.append((order, summits))
-                break
-            finished.append((order[done], summits.take(done)))
-            going = ~done
-            order, theta, ahead, value = order[going], theta[going], ahead[going], value[going]
-            pins = None if pins is None else pins[going]
-            leverages = None if leverages is None else leverages[going]
-        base, base_value, theta = theta, value, ahead
+            leaving = len(done)
 
-    if len(finished) == 1:
-        return finished[0][1]
-    orders, parts = zip(*finished, strict=True)
-    return joined(list(parts)).take(np.argsort(np.concatenate(orders)))
+        if leaving:
+            summits = Summits(ahead, value + 0.5 * decrement, done, decrement, reach, here.spread, *profile)
+            if places is None:
+                if leaving == len(done):
+                    return summits
+                places = np.arange(len(done))
+            if leaving == len(done):
+                finished.append((places, summits))
+                break
+            finished.append((places[done], summits.take(done)))
+            going = ~done
+            places, theta, ahead, value, gain = (each[going] for each in (places, theta, ahead, value, gain))
+            pins, leverages = of_members(pins, going), of_members(leverages, going)
+        base, base_value, base_gain, theta = theta, value, gain, ahead
+    all_places, parts = zip(*finished, strict=True)
+    return joined(parts).take(np.argsort(np.concatenate(all_places)))
+
+
+def of_members(values: Floats | None, members: Ints | Flags) -> Floats | None:
+    return None if values is None else values[members]
 
 
 def _newton(
-    here: Evaluation, pins: Floats | None
-) -> tuple[Floats, Floats, Flags | bool, tuple[Floats, Floats, Floats]]:
-    """The step, its squared length, whether the objective is concave here, and (tangent, slope, bend)."""
+    here: Evaluation, pins: Floats | None, may_be_convex: bool
+) -> tuple[Floats, Floats, Flags | None, tuple[Floats, Floats, Floats]]:
+    """The step, its squared length, where f is concave (if that is in doubt), and (tangent, slope, bend)."""
     members, k = here.gradient.shape
     if pins is None:
         system, right = here.curvature, here.gradient[:, :, None]
@@ -162,20 +151,20 @@ def _newton(
         system[:, :k, :k], system[:, k:, :k], system[:, :k, k:] = here.curvature, pins, pins.mT
         right[:, :k, 0], right[:, -1, 1] = here.gradient, 1.0
     solution = _solve(system, right)
-    decrement = np.vecdot(solution[:, :k, 0], here.gradient)
+    step = solution[:, :k, 0]
+    # Not step·gradient, in which a steep slope against a pin would magnify the step's rounding error.
+    decrement = np.vecdot(step, np.matvec(here.curvature, step))
 
-    concave: Flags | bool = True
-    if here.curvature is not here.information and here.spread.max() > CONCAVE_SPREAD:
+    concave = None
+    if may_be_convex:
         expected_sign = (-1) ** (system.shape[1] - k)
         concave = (np.linalg.slogdet(system)[0] == expected_sign) & (decrement > -1e-14)
-        if not concave.all():
-            bad = ~concave
-            system, right = system[bad], right[bad]
-            _make_concave(system, right, here.information[bad])
-            solution[bad] = _solve(system, right)
-            decrement = np.vecdot(solution[:, :k, 0], here.gradient)
-    profile = solution[:, :k, -1], solution[:, -1, 0], solution[:, -1, -1]
-    return solution[:, :k, 0].copy(), np.abs(decrement), concave, profile
+        if np.count_nonzero(concave) < members:
+            system, right = system[~concave], right[~concave]
+            _make_concave(system, right, here.information[~concave])
+            solution[~concave] = _solve(system, right)
+            decrement[~concave] = np.vecdot(step[~concave], np.matvec(system[:, :k, :k], step[~concave]))
+    return step, np.abs(decrement), concave, (solution[:, :k, -1], solution[:, -1, 0], solution[:, -1, -1])
 
 
 def _make_concave(system: Floats, right: Floats, information: Floats) -> None:
@@ -202,6 +191,12 @@ def _solve(system: Floats, right: Floats) -> Floats:
         return np.linalg.solve(system, right)
     except np.linalg.LinAlgError:
         return np.linalg.solve(nudged(system), right)
+
+
+def conditional(covariance: Floats, pins: Floats) -> Floats:
+    """The covariance that is left when Aθ is held."""
+    directions = pins @ covariance
+    return covariance - directions.mT @ _solve(directions @ pins.mT, directions)
 
 
 def pinned_at(theta: Floats, pins: Floats, values: Floats, covariance: Floats) -> Floats:

@@ -7,30 +7,36 @@ as a level with no events. The group adds the same 1/Σwv to each of its rows, s
 
 import numpy as np
 
+from firth_core.regression.climb import conditional
 from firth_core.regression.likelihood import Likelihood, RowState
 from firth_core.regression.rows import LARGEST_KEPT
 from firth_core.types import Flags, Floats
 
-DOUBTFUL_SPREAD = 4.0
+DOUBTFUL_SPREAD = 3.5
 
 
-def doubtful(likelihood: Likelihood, theta: Floats, spread: Floats, *, at_estimate: bool) -> Flags:
-    """Which of these local maxima, with their max s, might not be the highest."""
+def doubtful(likelihood: Likelihood, theta: Floats, spread: Floats, pins: Floats | None) -> Flags:
+    """Which of these local maxima, with their max s and their constraints, might not be the highest."""
     flags = spread > DOUBTFUL_SPREAD
-    suspects, batch = np.flatnonzero(flags), max(1, LARGEST_KEPT // likelihood.n)
+    (suspects,), batch = flags.nonzero(), max(1, LARGEST_KEPT // likelihood.n)
     for start in range(0, len(suspects), batch):
         members = suspects[start : start + batch]
-        flags[members] = _unexplained(likelihood, likelihood.row_state(theta[members]), at_estimate)
+        state = likelihood.row_state(theta[members])
+        free = state.variances
+        if pins is not None:
+            free = likelihood.quadratic(conditional(state.covariance, pins[members]))
+        flags[members] = _unexplained(likelihood, state, free > DOUBTFUL_SPREAD, pins is None)
     return flags
 
 
-def _unexplained(likelihood: Likelihood, state: RowState, at_estimate: bool) -> Flags:
-    excess = state.variances.copy()
+def _unexplained(likelihood: Likelihood, state: RowState, loose: Flags, at_estimate: bool) -> Flags:
+    excess = state.variances * loose
     flags, grouped = np.zeros(len(excess), bool), np.zeros(likelihood.n, bool)
     while True:
-        member, row = divmod(int(excess.argmax()), likelihood.n)
-        if not excess[member, row] > DOUBTFUL_SPREAD:
+        row = int(excess.argmax()) % likelihood.n
+        if not excess[:, row].max() > DOUBTFUL_SPREAD:
             return flags
+        member = int(state.variances[:, row].argmax())  # where the row's group stands out most
         group = None if grouped[row] else _own_group(likelihood, state, member, row, at_estimate)
         if group is None or (grouped & group).any():
             flags |= excess[:, row] > DOUBTFUL_SPREAD

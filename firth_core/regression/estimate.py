@@ -6,9 +6,12 @@ import numpy as np
 
 from firth_core.regression.climb import Summits, climb, joined
 from firth_core.regression.doubt import DOUBTFUL_SPREAD, doubtful
+from firth_core.regression.likelihood import Evaluation
 from firth_core.regression.problem import Problem
 from firth_core.regression.search import maxima
 from firth_core.types import Floats
+
+_BADLY_SCALED = 1e5  # max s times n: roughly the condition number of the information
 
 
 class Estimate(NamedTuple):
@@ -17,6 +20,8 @@ class Estimate(NamedTuple):
     """Every local maximum found, the highest first."""
     searched: bool
     """Whether there was reason to look for more than one."""
+    curvature: Floats | None = None
+    """Minus the exact Hessian at the last step, if the fit had it."""
 
     @property
     def theta(self) -> Floats:
@@ -29,14 +34,18 @@ class Estimate(NamedTuple):
 
 
 def estimate(problem: Problem) -> Estimate:
-    found = climb(problem.likelihood, _first_guess(problem)[None], steps=60)
-    if found.converged[0] and found.spread[0] <= DOUBTFUL_SPREAD and problem.n < 1e6 + 1:
-        return Estimate(problem, found, searched=False)
-    if problem.n > 1e4 or found.spread[0] > 1e3 or not found.converged[0]:
+    curvatures: list[Floats] = []
+
+    def keep_exact(_: Floats, here: Evaluation) -> None:
+        curvatures[:] = () if here.curvature is here.information else here.curvature
+
+    found = climb(problem.likelihood, _first_guess(problem)[None], steps=60, watch=keep_exact)
+    if not found.converged[0] or found.spread[0] * problem.n > _BADLY_SCALED:
         problem, found = _realigned(problem, found)
-    if not doubtful(problem.likelihood, found.theta, found.spread, at_estimate=True)[0]:
-        return Estimate(problem, found, searched=False)
-    return _with_search(*_realigned(problem, found))
+        curvatures.clear()
+    if found.spread[0] > DOUBTFUL_SPREAD and doubtful(problem.likelihood, found.theta, found.spread, None)[0]:
+        return _with_search(*_realigned(problem, found))
+    return Estimate(problem, found, False, curvatures[0] if curvatures else None)
 
 
 def improved(beaten: Estimate, higher: Floats) -> Estimate:
@@ -55,17 +64,18 @@ def _with_search(problem: Problem, known: Summits) -> Estimate:
 
 
 def _first_guess(problem: Problem) -> Floats:
-    """One Fisher step from the intercept-only fit, which on this basis needs no matrix."""
-    likelihood, rate = problem.likelihood, problem.events / problem.n
-    rows = likelihood.rows
+    """Linear discriminant analysis, which needs no matrix where the basis is orthonormal for the counts."""
+    likelihood, rows, rate = problem.likelihood, problem.likelihood.rows, problem.events / problem.n
     theta = problem.intercept_only()
-    if rows.offset is not None or problem.n != (
-        likelihood.n if problem.merged_into is None else len(problem.merged_into)
-    ):
+    if rows.offset is not None or problem.weighted:
         return theta
-    step = rows.columns @ (likelihood.events - rows.totals * (0.5 + (rate - 0.5) * problem.signs))
-    step /= rate * (1 - rate)
-    return theta + step * min(1.0, 4 / (np.abs(step @ rows.columns).max() + 1e-300))
+    scores = rows.columns @ (likelihood.events - rows.totals * (0.5 + (rate - 0.5) * problem.signs))
+    variance = rate * (1 - rate)
+    explained = min(float(scores @ scores) / (problem.n * variance), 0.7)
+    shrinkage = 1 + likelihood.k / (problem.n * variance) / 2
+    step = scores + problem.constant * (explained * (rate - 0.5))
+    step /= variance * (1 - explained) * shrinkage
+    return theta + step * min(1.0, 6 / (np.abs(step @ rows.columns).max() + 1e-300))
 
 
 def _realigned(problem: Problem, found: Summits) -> tuple[Problem, Summits]:

@@ -12,6 +12,7 @@ Each row's sign is chosen so that its rarer outcome counts as the event. Well-pr
 small p, which floating point holds exactly, whichever way the caller coded the outcome.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from firth_core.regression.rows import LARGEST_KEPT, Rows
 from firth_core.types import Floats
 
 _SATURATED = 250.0  # beyond this linear predictor a risk is 0 or 1, and products of risks would underflow
+SAFE_REACH = 4.0
 
 
 class Evaluation(NamedTuple):
@@ -49,6 +51,11 @@ class Likelihood:
     def penalized(self, theta: Floats, exact: bool) -> Evaluation:
         """Firth's objective. Unless `exact`, the information stands in for minus the Hessian."""
         members = len(theta)
+        at_once = max(1, LARGEST_KEPT // (self.k * max(self.k**2, 512))) if exact else members
+        if members > at_once:
+            parts = (self.penalized(theta[i : i + at_once], exact) for i in range(0, members, at_once))
+            return Evaluation._make(map(np.concatenate, zip(*parts, strict=True)))
+
         value = theta @ self._event_sums + self._event_offset
         information = np.zeros((members, self.k, self.k))
         kept = []
@@ -67,7 +74,7 @@ class Likelihood:
         for i, rows in enumerate(self.rows.blocks(members)):
             risk, weights = kept[i] if kept else _risks(rows.predictor(theta), rows.totals)[1:]
             variances = rows.quadratic(covariance)
-            spread = np.maximum(spread, variances.max(axis=1))
+            spread = np.maximum(spread, np.maximum.reduce(variances, axis=1))
             leverages, lean = weights * variances, 0.5 - risk
             gradient = gradient + (leverages * lean - risk * rows.totals) @ rows.columns.T
             if hessian:
@@ -96,10 +103,10 @@ class Likelihood:
         """I⁻¹, and wv and s for every row, for each member."""
         weights = _risks(self.rows.predictor(theta), self.rows.totals)[2]
         covariance = invert(self.gram(weights))
-        variances = np.empty_like(weights)
-        for rows in self.rows.blocks(len(theta)):
-            variances[:, rows.span] = rows.quadratic(covariance)
-        return RowState(covariance, weights, variances)
+        return RowState(covariance, weights, self.quadratic(covariance))
+
+    def quadratic(self, matrices: Floats) -> Floats:
+        return np.concatenate([rows.quadratic(matrices) for rows in self.rows.blocks(len(matrices))], axis=1)
 
     def gram(self, weights: Floats) -> Floats:
         total = np.zeros((len(weights), self.k, self.k))
@@ -107,19 +114,31 @@ class Likelihood:
             total += rows.gram(weights[:, rows.span])
         return total
 
+    def information(self, theta: Floats) -> Floats:
+        total = np.zeros((len(theta), self.k, self.k))
+        for rows in self.rows.blocks(len(theta)):
+            total += rows.gram(_risks(rows.predictor(theta), rows.totals)[2])
+        return total
+
     def skew(self, theta: Floats, directions: Floats) -> Floats:
         """The third derivative of l at one point, taken twice along each direction."""
-        total = np.zeros_like(directions)
+        total = np.zeros(directions.shape)
         for rows in self.rows.blocks(len(directions)):
             _, risk, weights = _risks(rows.predictor(theta), rows.totals)
-            total += (np.square(directions @ rows.columns) * (weights * (2 * risk - 1))) @ rows.columns.T
+            total += (np.square(directions @ rows.columns) * (weights * (risk + risk - 1))) @ rows.columns.T
         return total
+
+    def reach(self, step: Floats) -> Floats:
+        """The most that each step changes any linear predictor."""
+        moves = (np.abs(step @ rows.columns).max(axis=1) for rows in self.rows.blocks(len(step)))
+        farthest: Floats = reduce(np.maximum, moves)
+        return farthest
 
     def overreach(self, theta: Floats, step: Floats) -> Floats:
         """How many times too far each step moves a linear predictor for a quadratic model to hold."""
         worst = np.ones(len(theta))
         for rows in self.rows.blocks(len(theta)):
-            allowed = 4 + np.abs(rows.predictor(theta))
+            allowed = SAFE_REACH + np.abs(rows.predictor(theta))
             worst = np.maximum(worst, (np.abs(step @ rows.columns) / allowed).max(axis=1))
         return worst
 

@@ -52,5 +52,5 @@ def _fit_overlap(estimate: Estimate, cone: Cone) -> tuple[Floats, Floats, float]
         likelihood = Likelihood(columns, likelihood.events[kept], rows.totals[kept], offset)
         to_coef, theta = to_coef @ axes, theta @ axes
     top = climb(likelihood, theta[None], penalized=False, tolerance=1e-14).checked()
-    covariance = invert(likelihood.concave(top.theta, None).information[0])
+    covariance = invert(likelihood.information(top.theta)[0])
     return to_coef @ top.theta[0], standard_errors(to_coef, covariance), float(top.value[0])

@@ -28,6 +28,7 @@ class Problem(NamedTuple):
     """−1 for the rows whose outcome the likelihood holds reversed."""
     n: float
     events: float
+    weighted: bool
     used: Flags | None
     """Which of the caller's rows have any weight, unless all do."""
     merged_into: Ints | None
@@ -112,7 +113,17 @@ def prepare(X: Numbers, y: Numbers, weights: Numbers = None, offset: Numbers = N
     constant = np.zeros(k)
     constant[0] = factor[0, 0]
     return Problem(
-        terms, likelihood, to_coef, constant, log_volume, signs, total, total_events, used, merged_into
+        terms,
+        likelihood,
+        to_coef,
+        constant,
+        log_volume,
+        signs,
+        total,
+        total_events,
+        weights is not None,
+        used,
+        merged_into,
     )
 
 

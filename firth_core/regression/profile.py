@@ -23,6 +23,7 @@ from firth_core.regression.search import best_of
 from firth_core.types import Floats, Ints
 
 _VALUE_TOLERANCE = 2e-7
+_SIDES = np.array([-1.0, 1.0, 0.0])  # lower limit, upper limit, null fit
 
 
 class Centre(NamedTuple):
@@ -37,10 +38,11 @@ class Centre(NamedTuple):
     skews: Floats
 
     def along(self, terms: Ints, distances: Floats) -> Floats:
-        """Where each term's constrained maximum lies at a distance from the centre, to second order."""
-        t = distances[:, None]
-        damping = 1 + np.abs(t * self.skews[terms, None]) * 0.25
-        return self.theta + t * (self.tangents[terms] + self.bows[terms] * (0.5 * t / damping))
+        """Where each term's constrained maximum lies, to second order: distances × terms × k."""
+        bowing = distances / (2 + np.abs(distances * self.skews[terms]) * 0.5)
+        return self.theta + distances[:, :, None] * (
+            self.tangents[terms] + self.bows[terms] * bowing[:, :, None]
+        )
 
 
 class Inference(NamedTuple):
@@ -51,9 +53,12 @@ class Inference(NamedTuple):
 
 def centre_of(estimate: Estimate) -> Centre:
     likelihood, theta = estimate.problem.likelihood, estimate.theta
-    exact = exact_is_cheap(likelihood, 1) or estimate.modes.spread[0] > 0.05
-    here = likelihood.penalized(theta[None], exact)
-    covariance, inverse = invert(np.concatenate([here.information, here.curvature]))
+    information = likelihood.information(theta[None])[0]
+    curvature = estimate.curvature
+    if curvature is None:
+        differs = estimate.modes.spread[0] > 0.05
+        curvature = likelihood.penalized(theta[None], exact=True).curvature[0] if differs else information
+    covariance, inverse = invert(np.array([information, curvature]))
     pins = estimate.problem.to_coef
     tangents = pins @ inverse
     scale = np.abs(np.vecdot(tangents, pins))[:, None] ** -0.5
@@ -66,19 +71,19 @@ def centre_of(estimate: Estimate) -> Centre:
 def infer(estimate: Estimate, centre: Centre, terms: Ints, drop: float) -> Inference:
     """The outermost points within `drop` of the maximum, and the best fit without each term."""
     likelihood, count, cut = estimate.problem.likelihood, len(terms), estimate.value - drop
-    stacked = np.concatenate([terms, terms, terms])
-    sides = np.array([-1.0, 1.0, 0.0]).repeat(count)
-    z = (2 * drop) ** 0.5
-    distances = sides * z + (centre.skews[stacked] * (z * z / 6)).clip(-0.4 * z, 0.4 * z)
-    distances[2 * count :] = -(centre.pins[terms] @ centre.theta)
-    pins = centre.pins[stacked]
-    start = centre.along(stacked, distances)
+    z, own_pins = (2 * drop) ** 0.5, centre.pins[terms]
+    lean = np.tanh(centre.skews[terms] * (z / 3)) * (z / 2)  # the signed root of the profile, to second order
+    start = centre.along(terms, np.array([lean - z, lean + z, -(own_pins @ centre.theta)])).reshape(
+        3 * count, -1
+    )
+    pins, sides = np.concatenate([own_pins, own_pins, own_pins]), _SIDES.repeat(count)
     if estimate.searched:
         start = pinned_at(centre.theta, pins[:, None], np.vecdot(start, pins)[:, None], centre.covariance)
-    inside = np.broadcast_to(centre.theta, start.shape)
-    theta, value, spread = _follow(likelihood, start, inside, pins, sides, cut)
+    theta, value, spread = _follow(
+        likelihood, start, centre.theta[None].repeat(len(start), 0), pins, sides, cut
+    )
 
-    unsure = in_doubt(estimate, theta, spread)
+    unsure = in_doubt(estimate, theta, spread, pins[:, None])
     if unsure.any():
         _widen(estimate, theta, value, pins, sides, unsure, cut)
     statistics = np.maximum(2 * (estimate.value - value[2 * count :]), 0.0)
@@ -133,48 +138,34 @@ def _follow(
     `inside` is a point above the cut-off for each. Returns the points, their values and their max s.
     """
     points, values, spreads = np.empty_like(theta), np.empty(len(theta)), np.empty(len(theta))
-    order, moving = np.arange(len(theta)), sides != 0
-    radius = np.full(len(theta), 3.0)
+    places, radius = np.arange(len(theta)), np.full(len(theta), 3.0)
+    tolerance = _VALUE_TOLERANCE + 1e-15 * abs(cut)
     for round_number in range(200):
         exact = round_number >= 4 or exact_is_cheap(likelihood, len(theta))
-        tolerance = max(0.1 ** (round_number + 1), 1e-9)
-        top = climb(likelihood, theta, pins[:, None], tolerance=tolerance, exact=exact).checked()
-        height, descent = top.value - cut, -sides * top.slope
+        roughly = max(0.3 * 0.1**round_number, 1e-9)
+        top = climb(likelihood, theta, pins[:, None], tolerance=roughly, exact=exact).checked()
+        moving = sides * sides
+        height, rise = top.value - cut, sides * top.slope
         # The nearer root of the profile's parabola, in a form that holds for a bend of either sign.
-        root = descent + np.sqrt(np.maximum(descent * descent - 2 * top.bend * height, 0.0))
-        outward = np.where(root > 0, 2 * height / root, np.copysign(np.inf, height)) * moving
-        outward[~moving] = 0.0
-        length = top.decrement + outward * outward * np.maximum(np.abs(top.bend), 0.1)
-        error = value_error(length, top.spread, exact)
-        done = (
-            error
-            < _VALUE_TOLERANCE * np.where(moving, np.minimum(descent, 1.0), 1 + np.abs(height))
-            + 1e-28 * cut * cut
-        )
+        root = np.sqrt(np.maximum(rise * rise - 2 * top.bend * height, 0.0)) - rise
+        outward = 2 * moving * height / np.maximum(root, 1e-50)
+        length = top.decrement + outward * outward * (np.abs(top.bend) + 0.1)
         outward = np.minimum(outward, radius)
-        ahead = top.theta + top.tangent * (sides * outward)[:, None]
-        points[order], values[order], spreads[order] = ahead, np.where(moving, cut, top.value), top.spread
-        if done.all():
+        stride = top.tangent * (sides * outward)[:, None]
+        error = value_error(length, top.reach + likelihood.reach(stride), top.spread, exact)
+        going = ~(error < tolerance * np.where(moving, -rise, 1 + np.abs(height)))
+        theta = top.theta + stride
+        points[places], values[places], spreads[places] = theta, top.value - moving * height, top.spread
+        if not np.count_nonzero(going):
             return points, values, spreads
 
-        if round_number or top.spread.max() > 2:
-            inside = np.where((height > 0)[:, None], top.theta, inside)
+        if np.abs(outward).max() > 0.3 or round_number > 2:
+            inside = np.where((height > top.decrement)[:, None], top.theta, inside)
             clearance = sides * np.vecdot(pins, top.theta - inside)
-            lost = (
-                moving
-                & (height <= 0)
-                & ~(-outward < clearance * (0.999 if round_number < 8 else 0.5))
-                & ~done
-            )
-            ahead[lost] = 0.5 * (inside[lost] + top.theta[lost])
-            stride = np.where(lost[:, None], 0.0, ahead - top.theta)
-            ahead -= stride * (1 - 1 / likelihood.overreach(top.theta, stride / 2))[:, None]
-            radius = np.where(
-                height > 0,
-                np.where(outward < radius, radius, 2 * radius),
-                np.minimum(radius, 0.5 * clearance + 1e-9),
-            )
-        going = ~done
-        order, theta, inside, pins = order[going], ahead[going], inside[going], pins[going]
-        sides, moving, radius = sides[going], moving[going], radius[going]
+            theta = top.theta + stride / likelihood.overreach(top.theta, stride / 2)[:, None]
+            lost = (outward < 0) & ~(-outward < clearance * (0.999 if round_number < 8 else 0.5))
+            theta[lost] = inside[lost]
+            radius = np.where(lost, 0.5 * clearance + 1e-9, np.where(outward < radius, radius, 2 * radius))
+        places, theta, inside, pins = places[going], theta[going], inside[going], pins[going]
+        sides, radius = sides[going], radius[going]
     raise ConvergenceError

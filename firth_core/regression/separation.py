@@ -103,10 +103,13 @@ def _worst(rows: Ints, margins: Floats, count: int) -> Ints:
 
 def _most_separating(rows: Floats) -> tuple[Floats, Flags]:
     """Maximise Σt subject to Zθ ≥ t and 0 ≤ t ≤ 1. Returns θ, and the rows left at t = 0."""
+    n, k = rows.shape
+    if n == k and np.linalg.cond(rows) < 1e6:  # as in every 2×2 table, which so never waits for the import
+        return np.linalg.solve(rows, np.ones(n)), np.zeros(n, bool)
+
     from scipy import sparse
     from scipy.optimize import linprog
 
-    n, k = rows.shape
     constraints = sparse.hstack([sparse.csc_array(-_MARGIN * rows), _MARGIN * sparse.eye_array(n)])
     for method in ("highs-ds", "highs-ipm"):
         result = linprog(
@@ -123,20 +126,26 @@ def _most_separating(rows: Floats) -> tuple[Floats, Flags]:
 
 def _signs(to_coef: Floats, span: Floats, rows: Floats, direction: Floats) -> dict[int, int]:
     """A term has one sign throughout the cone if it is a non-negative mixture of the rows (Farkas's lemma)."""
-    from scipy.optimize import nnls
-
     terms = to_coef @ span
     lengths = np.linalg.norm(terms, axis=1)
     signs = {}
     for term in np.flatnonzero(lengths > _TIE * np.linalg.norm(to_coef, axis=1)):
         sign = 1 if terms[term] @ direction > 0 else -1
-        try:
-            residual = nnls(rows.T, sign * terms[term] / lengths[term], maxiter=100 * len(to_coef))[1]
-        except RuntimeError:
-            raise _undecided() from None
-        signs[int(term)] = sign if residual < 10 * _TIE else 0
+        signs[int(term)] = sign if _is_mixture(rows, sign * terms[term] / lengths[term]) else 0
         report(len(rows))
     return signs
+
+
+def _is_mixture(rows: Floats, target: Floats) -> bool:
+    if rows.shape[0] == rows.shape[1]:
+        return bool(np.linalg.solve(rows.T, target).min() > -10 * _TIE)
+
+    from scipy.optimize import nnls
+
+    try:
+        return bool(nnls(rows.T, target, maxiter=100 * len(target))[1] < 10 * _TIE)
+    except RuntimeError:
+        raise _undecided() from None
 
 
 def _undecided() -> FirthError:
