@@ -45,9 +45,7 @@ def show_verdict(headline: str, reason: str, *, separated: bool) -> None:
 def show_estimate(label: str, value: str, detail: str, *, firth: bool) -> None:
     """A headline number, marked with its method's colour."""
     swatch = f':color[{"━━" if firth else "╍╍"}]{{foreground="{FIRTH_COLOR if firth else ML_COLOR}"}}'
-    with st.container(gap=None):
-        st.metric(f"{swatch} {label}", value)
-        st.text(detail)
+    st.metric(f"{swatch} {label}", value, delta_description=literal(detail), border=True)
 
 
 def show_table(table: Table, *, caption: bool = False) -> None:
@@ -71,6 +69,7 @@ def show_figure(figure: Figure, *, key: str) -> None:
         from firth_ui.export import images
 
         with details:
+            st.text(figure.caption)
             with st.container(horizontal=True):
                 _download("SVG", f"{key}.svg", lambda: images.to_svg(figure))
                 _download("PNG", f"{key}.png", lambda: images.to_png(figure))

@@ -31,13 +31,22 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """A fixed Vega-Lite spec, the named data that fill it, and the same in words and in numbers."""
+    """A fixed Vega-Lite spec, the named data that fill it, and the same in words and in numbers.
+
+    The browser rebuilds a chart whose `spec` or `alt` has changed, at several times the cost of new data.
+    Words that change with the input therefore go in `finding`.
+    """
 
     title: str
     alt: str
     spec: Spec
     data: Mapping[str, Dataset]
     numbers: Callable[[], Table]
+    finding: str = ""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}. {self.alt} {self.finding}".rstrip()
 
 
 Block = Heading | Table | Figure | str

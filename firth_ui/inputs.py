@@ -33,9 +33,8 @@ class NumberField:
     def value(self) -> float:
         value = formatting.parse_number(self.text, self.name, whole=self.whole)
         if not self.low <= value <= self.high:
-            raise FirthError(
-                f"{self.name} is {self.text.strip()[:40]}, but it must be from {self.low:,.12g} to {self.high:,.12g}."
-            )
+            allowed = f"from {self.low:,.12g} to {self.high:,.12g}"
+            raise FirthError(f"{self.name} is {self.text.strip()[:40]}, but it must be {allowed}.")
         return value
 
 
@@ -47,9 +46,9 @@ def number_field(
     return NumberField(label, text or "", low, high, whole)
 
 
-def level_field() -> NumberField:
+def level_field(**options: Any) -> NumberField:
     """The confidence level, in percent."""
-    return number_field("Confidence level (%)", "level", 95, 50, 99.99)
+    return number_field("Confidence level (%)", "level", 95, 50, 99.99, **options)
 
 
 def choice_field(
@@ -68,7 +67,7 @@ def choice_field(
             label, labels, default=labels[0], required=True, key=key, **IN_URL, **options
         )
     else:
-        draw = st.radio if widget == "radio" else st.selectbox
+        draw: Callable[..., Any] = st.radio if widget == "radio" else st.selectbox
         chosen = draw(label, labels, key=key, **IN_URL, **options)
     return choices[str(chosen)]
 
@@ -100,5 +99,5 @@ def mirror(key: str, value: Any, update: Callable[[Any], None]) -> dict[str, Any
 def _check_link(label: str, key: str, accepts: Callable[[str], bool], allowed: str) -> None:
     asked = st.query_params.get(key)
     if asked is not None and not accepts(asked):
-        message = f"The link sets “{label}” to “{asked[:40]}”, but it must be {allowed}. The value below is used instead."
-        st.warning(literal(message), icon=":material/link_off:")
+        message = f"The link sets “{label}” to “{asked[:40]}”, but it must be {allowed}."
+        st.warning(literal(f"{message} The value below is used instead."), icon=":material/link_off:")

@@ -7,7 +7,7 @@ from firth_ui import citations, regression_text
 from firth_ui.charts.divergence import divergence_figure
 from firth_ui.charts.forest import ForestRow, forest_figure
 from firth_ui.charts.profile import profile_figure
-from firth_ui.document import Figure, Heading, Report
+from firth_ui.document import Block, Figure, Heading, Report
 
 
 def forest(model: DataModel, level: float) -> Figure:
@@ -34,7 +34,7 @@ def term_figures(model: DataModel, term: str, level: float) -> tuple[Figure, Fig
 
 def report(model: DataModel, level: float, term: str, notes: Sequence[str], reading: str) -> Report:
     """`notes` say how the file was read, and `reading` is the Python expression that reads it."""
-    blocks = [
+    blocks: list[Block] = [
         Heading("Results"),
         regression_text.results_paragraph(model, level),
         regression_text.odds_ratio_table(model, level),
@@ -63,7 +63,7 @@ def python_call(function: str, first: str, keywords: Mapping[str, object]) -> st
 
 def _script(model: DataModel, level: float, reading: str) -> str:
     choices = model.spec.keywords() | ({} if model.event is None else {"event": model.event})
-    return f'''"""Reproduces an analysis made with {citations.SOFTWARE}. Run it in the folder of the data file."""
+    return f'''"""Reproduces an analysis made with {citations.SOFTWARE}. Run it beside the data file."""
 
 import firth_core as fc
 

@@ -116,7 +116,7 @@ def maximum_likelihood_table(model: DataModel, level: float) -> Table:
                 "0 or ∞" if ratio == formatting.NO_VALUE else ratio,
             ]
         )
-    note = f"Odds ratios with {formatting.level(level)} intervals: profile for Firth, Wald for maximum likelihood."
+    note = f"Odds ratios ({formatting.level(level)} CI): profile for Firth, Wald for maximum likelihood."
     if model.fit.separation().kind != "none":
         note += " At 0 or ∞ the log odds ratio is infinite, and other software prints wherever it stopped."
     return Table("Maximum likelihood beside Firth", ["Term", "Firth", "Maximum likelihood"], rows, note)

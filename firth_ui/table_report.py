@@ -10,7 +10,7 @@ from firth_ui.charts.base import FIRTH_COLOR, ML_COLOR, NEUTRAL_COLOR
 from firth_ui.charts.divergence import divergence_figure
 from firth_ui.charts.forest import ForestRow, forest_figure
 from firth_ui.charts.profile import profile_figure
-from firth_ui.document import Figure, Heading, Report
+from firth_ui.document import Block, Figure, Heading, Report
 from firth_ui.table_text import METHOD_NAMES, Names
 
 _COLORS = {"firth": FIRTH_COLOR, "firth_wald": FIRTH_COLOR, "maximum_likelihood": ML_COLOR}
@@ -37,7 +37,7 @@ def forest(comparison: Comparison, level: float) -> Figure:
 def report(analysis: TableAnalysis, names: Names) -> Report:
     table, level = analysis.table, analysis.level
     comparison = compare_methods(table, level)
-    blocks = [
+    blocks: list[Block] = [
         Heading("Results"),
         table_text.sentence(analysis, names),
         table_text.counts_table(table, names),

@@ -52,13 +52,11 @@ def verdict(table: Table2x2, names: Names) -> tuple[str, str]:
     """Whether there is separation: a headline, and the reason in plain words."""
     if table.separation == "none":
         return "No separation", "No cell is empty, so both methods give a finite odds ratio."
+    groups = (names.exposed, table.a, table.exposed), (names.unexposed, table.c, table.unexposed)
     facts = [
-        f"{'no one' if events == 0 else 'everyone'} in the {group} group ({formatting.fraction(events, total)})"
-        for group, events, total in (
-            (names.exposed, table.a, table.exposed),
-            (names.unexposed, table.c, table.unexposed),
-        )
-        if events in (0, total)
+        f"{'everyone' if events else 'no one'} in the {group} group ({formatting.fraction(events, n)})"
+        for group, events, n in groups
+        if events in (0, n)
     ]
     return (
         f"{table.separation.capitalize()} separation",
@@ -67,19 +65,35 @@ def verdict(table: Table2x2, names: Names) -> tuple[str, str]:
     )
 
 
-def interval_line(result: OddsRatio, level: float) -> str:
+def firth_headline(analysis: TableAnalysis) -> tuple[str, str, str]:
+    """A label, the number to report and a line of detail."""
+    firth = analysis.firth
+    ratio = formatting.significant(firth.odds_ratio)
+    if not analysis.penalty_sets_direction:
+        return "Firth odds ratio", ratio, _interval_line(firth, analysis.level)
+    label = f"Firth {formatting.level(analysis.level)} CI of the odds ratio"
+    return (
+        label,
+        formatting.interval(firth.lower, firth.upper),
+        f"The estimate, {ratio}, takes its direction from the penalty",
+    )
+
+
+def maximum_likelihood_headline(analysis: TableAnalysis) -> tuple[str, str, str]:
+    """The same, with the reason why there is no interval under separation."""
+    a, b, c, d = map(formatting.count, analysis.table.cells)
+    if analysis.table.separation == "none":
+        detail = _interval_line(analysis.maximum_likelihood, analysis.level)
+    elif analysis.table.direction > 0:
+        detail = f"Infinite: ({a} × {d}) / ({b} × {c}) divides by zero"
+    else:
+        detail = f"({a} × {d}) / ({b} × {c}) is zero: its log is −∞"
+    return "Maximum likelihood", formatting.significant(analysis.maximum_likelihood.odds_ratio), detail
+
+
+def _interval_line(result: OddsRatio, level: float) -> str:
     limits = formatting.interval(result.lower, result.upper)
     return f"{formatting.level(level)} CI {limits}, {formatting.p_statement(result.p_value)}"
-
-
-def maximum_likelihood_line(analysis: TableAnalysis) -> str:
-    """Its interval or, under separation, why it has none."""
-    if analysis.table.separation == "none":
-        return interval_line(analysis.maximum_likelihood, analysis.level)
-    a, b, c, d = map(formatting.count, analysis.table.cells)
-    if analysis.table.direction > 0:
-        return f"Infinite: ({a} × {d}) / ({b} × {c}) divides by zero."
-    return f"({a} × {d}) / ({b} × {c}) is zero: its log is −∞."
 
 
 def penalty_warning(analysis: TableAnalysis, names: Names) -> str:
@@ -87,18 +101,19 @@ def penalty_warning(analysis: TableAnalysis, names: Names) -> str:
     observed = {1: "higher", -1: "lower", 0: "the same"}[analysis.table.direction]
     estimate = formatting.significant(analysis.firth.odds_ratio)
     return (
-        f"The observed risk is {observed} in the {names.exposed} group, so the direction of the point estimate "
-        f"({estimate}) comes from the penalty, not from the data."
+        f"The observed risk is {observed} in the {names.exposed} group, so the direction of the point "
+        f"estimate ({estimate}) comes from the penalty, not from the data."
     )
 
 
 def sentence(analysis: TableAnalysis, names: Names) -> str:
     """For a manuscript: the counts, the method and the direction."""
     table, firth = analysis.table, analysis.firth
-    exposed, unexposed = map(formatting.percent, table.risks)
+    first, second = formatting.fraction(table.a, table.exposed), formatting.fraction(table.c, table.unexposed)
+    first_risk, second_risk = map(formatting.percent, table.risks)
     counts = (
-        f"{names.outcome} occurred in {formatting.fraction(table.a, table.exposed)} ({exposed}) of the {names.exposed} "
-        f"group and {formatting.fraction(table.c, table.unexposed)} ({unexposed}) of the {names.unexposed} group."
+        f"{names.outcome} occurred in {first} ({first_risk}) of the {names.exposed} group and "
+        f"{second} ({second_risk}) of the {names.unexposed} group."
     )
     interval = f"{formatting.level(analysis.level)} profile-likelihood CI"
     limits, p = formatting.interval(firth.lower, firth.upper), formatting.p_statement(firth.p_value)
@@ -115,11 +130,12 @@ def sentence(analysis: TableAnalysis, names: Names) -> str:
 def methods_paragraph(analysis: TableAnalysis, names: Names) -> str:
     separation = analysis.table.separation
     reason = f" An empty cell ({separation} separation) leaves maximum likelihood with no finite estimate."
+    method = citations.METHOD.format(level=formatting.level(analysis.level))
     return (
         f"The odds ratio of {names.outcome}, with {names.unexposed} as the reference group, was estimated by "
-        f"{citations.METHOD.format(level=formatting.level(analysis.level))}.{'' if separation == 'none' else reason} "
-        "Risks have Wilson score intervals, and their difference and ratio have score intervals (Miettinen and "
-        f"Nurminen 1985). The analysis used {citations.SOFTWARE}."
+        f"{method}.{'' if separation == 'none' else reason} Risks have Wilson score intervals, and their "
+        "difference and ratio have score intervals (Miettinen and Nurminen 1985). The analysis used "
+        f"{citations.SOFTWARE}."
     )
 
 
@@ -182,18 +198,18 @@ def advice(analysis: TableAnalysis, comparison: Comparison) -> list[str]:
     )
     paragraphs = [
         f"Report Firth's estimate with its profile interval and its test ({firth}), beside the counts. It is "
-        "finite and bias-reduced, and its interval and test always agree. Choose the method before you see the "
-        "p-values.",
+        "finite and bias-reduced, and its interval and test always agree. Choose the method before you see "
+        "the p-values.",
         f"Fisher's test ({fisher}) and the exact interval treat all the totals as fixed, which makes them "
         "cautious in small tables. Mid-p takes away most of that caution.",
-        f"Web calculators often add ½ to each cell. That gives Firth's odds ratio, but with a Wald interval and "
-        f"test ({haldane}), which assume a symmetric likelihood. Adding 1 or 2 shrinks the estimate further.",
+        f"Web calculators often add ½ to each cell. That gives Firth's odds ratio, but with a Wald interval "
+        f"and test ({haldane}), which assume a symmetric likelihood. Adding 1 or 2 shrinks it further.",
     ]
     if analysis.table.separation != "none":
         coef, se, p = analysis.stopped_maximum_likelihood()
         paragraphs.append(
-            "Ordinary logistic regression in SPSS, SAS or R prints wherever its iteration stopped, such as a log "
-            f"odds ratio of {formatting.significant(coef)} ± {formatting.significant(se)} with "
+            "Ordinary logistic regression in SPSS, SAS or R prints wherever its iteration stopped, such as "
+            f"a log odds ratio of {formatting.significant(coef)} ± {formatting.significant(se)} with "
             f"{formatting.p_statement(p)}. Those numbers mean nothing."
         )
     return paragraphs

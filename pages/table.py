@@ -3,7 +3,7 @@
 import streamlit as st
 
 from firth_core import analyse_table, compare_methods
-from firth_ui import formatting, table_report, table_text
+from firth_ui import table_report, table_text
 from firth_ui.display import (
     literal,
     show_copyable,
@@ -25,22 +25,15 @@ with answer:
     st.session_state.pop(CURRENT_TABLE, None)
     with user_errors():
         analysis = analyse_table(form.table(), form.level.value / 100)
-    table, level, names, firth = analysis.table, analysis.level, form.names, analysis.firth
+    table, level, names = analysis.table, analysis.level, form.names
     st.session_state[CURRENT_TABLE] = table
 
     show_verdict(*table_text.verdict(table, names), separated=table.separation != "none")
-    left, right = st.columns(2, border=True)
+    left, right = st.columns(2)
     with left:
-        if analysis.penalty_sets_direction:
-            label = f"Firth {formatting.level(level)} interval"
-            limits = formatting.interval(firth.lower, firth.upper)
-            show_estimate(label, limits, table_text.penalty_warning(analysis, names), firth=True)
-        else:
-            ratio = formatting.significant(firth.odds_ratio)
-            show_estimate("Firth odds ratio", ratio, table_text.interval_line(firth, level), firth=True)
+        show_estimate(*table_text.firth_headline(analysis), firth=True)
     with right:
-        ratio = formatting.significant(analysis.maximum_likelihood.odds_ratio)
-        show_estimate("Maximum likelihood", ratio, table_text.maximum_likelihood_line(analysis), firth=False)
+        show_estimate(*table_text.maximum_likelihood_headline(analysis), firth=False)
     show_copyable(table_text.sentence(analysis, names))
 
 left, right = st.columns(2, gap="medium")
@@ -68,4 +61,9 @@ if methods.open:
         show_figure(table_report.forest(comparison, level), key="forest")
         show_table(table_text.risks_table(analysis, names), caption=True)
 
-show_downloads(lambda: table_report.report(analysis, names), name="firth-table")
+downloads = st.expander(
+    "Download a report, the tables, the figures or a script", key="downloads", on_change="rerun"
+)
+if downloads.open:
+    with downloads:
+        show_downloads(lambda: table_report.report(analysis, names), name="firth-table")

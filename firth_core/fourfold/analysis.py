@@ -36,7 +36,7 @@ class TableAnalysis:
 
     @property
     def penalty_sets_direction(self) -> bool:
-        """Whether Firth's estimate and the observed risks disagree in direction, as for 0/10 against 3/203."""
+        """Whether Firth's estimate and the risks disagree in direction, as for 0/10 against 3/203."""
         a, b, c, d = (2 * cell + 1 for cell in self.table.cells)  # whole numbers, so that a tie is exact
         return (a * d > b * c) - (a * d < b * c) != self.table.direction
 

@@ -51,7 +51,7 @@ def _solve(table: Table2x2, excess: Callable[[Floats, Floats], Floats]) -> float
     """The log odds ratio at which `excess(shift, pmf)`, which increases with it, is zero."""
     start = float(firth_log_odds_ratio(*table.cells))
     se = float(woolf_se(*(cell + 0.5 for cell in table.cells)))
-    # The count's standard deviation is about 1 / se. Within any confidence limit, 16 of them hold all the mass.
+    # The count's standard deviation is about 1 / se. At any limit, 16 of them hold all the mass.
     shift, log_weight = _log_weights(table, 0, 16 / se + 60, start)
     return start + increasing_root(
         lambda move: float(excess(shift, softmax(log_weight + shift * move))), 0, se

@@ -77,8 +77,8 @@ class Table2x2:
         ):
             if total == 0:
                 raise FirthError(
-                    f"{cause} ({self.a:,}/{self.exposed:,} against {self.c:,}/{self.unexposed:,}), so the data "
-                    "say nothing about the odds ratio. It needs people in both groups, and both outcomes."
+                    f"{cause} ({self.a:,}/{self.exposed:,} against {self.c:,}/{self.unexposed:,}), so the "
+                    "data say nothing about the odds ratio. It needs both groups and both outcomes."
                 )
 
 

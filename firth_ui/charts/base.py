@@ -31,8 +31,8 @@ def cached_spec(build: Callable[P, alt.TopLevelMixin]) -> Callable[P, Spec]:
     @wraps(build)
     def spec(*args: P.args, **kwargs: P.kwargs) -> Spec:
         built = build(*args, **kwargs).to_dict(validate=False)
-        built.pop("config", None)  # Altair's default size would override the container's
-        return built
+        # In place of Altair's default size. A description and a tooltip for every point would slow each edit.
+        return {**built, "config": {"mark": {"aria": False, "tooltip": None}}}
 
     return lru_cache(maxsize=64)(spec)  # type: ignore[return-value]
 
@@ -57,7 +57,7 @@ def method_style(*, legend: bool = True) -> dict[str, Any]:
 
 
 def odds_ratio_axis(title: str = "Odds ratio (log scale)") -> alt.X:
-    """The axis for a field `log_or`, labelled as odds ratios. It needs `no_effect_line` and `odds_ratio_ticks`."""
+    """A field `log_or`, labelled as odds ratios. It needs `no_effect_line` and `odds_ratio_ticks`."""
     ratio = "exp(datum.value)"
     label = (
         f"abs(datum.value) < 12 ? format({ratio}, ',.8~r') : "

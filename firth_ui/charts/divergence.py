@@ -1,5 +1,7 @@
 """One term's estimate and standard error, step by step, under both methods."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 
@@ -8,8 +10,10 @@ from firth_ui import formatting
 from firth_ui.charts import base
 from firth_ui.document import Figure, Table
 
+_ALT = "The log odds ratio and its standard error at each step, by Firth's method and by maximum likelihood."
 
-def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 320) -> Figure:
+
+def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 350) -> Figure:
     """`name` says whose odds ratio it is, such as "smokers against non-smokers"."""
     paths = model.path(), model.maximum_likelihood().path
     steps = max(len(path.loglik) for path in paths)
@@ -29,9 +33,9 @@ def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 32
         f"{formatting.significant(coef[-1])} ± {formatting.significant(se[-1])}"
         for coef, se in ((firth_coef, firth_se), (ml_coef, ml_se))
     )
-    alt_text = (
-        f"The log odds ratio for {name} and its standard error at each step of the fit. After {steps - 1} "
-        f"steps maximum likelihood is at {ml_end}, and Firth's method has settled at {firth_end}."
+    finding = (
+        f"For {name}, maximum likelihood is at {ml_end} after {steps - 1} steps, and Firth's method has "
+        f"settled at {firth_end}."
     )
 
     def numbers() -> Table:
@@ -42,13 +46,13 @@ def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 32
         ]
         return Table("Log odds ratio and standard error (SE) at each step", header, rows)
 
-    return Figure("Steps of the fit", alt_text, _spec(height), {"steps": data}, numbers)
+    return Figure("Steps of the fit", _ALT, _spec(height), {"steps": data}, numbers, finding)
 
 
 @base.cached_spec
-def _spec(height: int) -> alt.TopLevelMixin:
+def _spec(height: int) -> Any:
     lines = base.layer("steps").mark_line(strokeWidth=2.5).encode(**base.method_style())
-    scale, panel = alt.Scale(nice=False), (height - 130) // 2
+    scale, panel = alt.Scale(nice=False), (height - 146) // 2
     ticks = "sequence(0, domain('x')[1] + 1, ceil(domain('x')[1] / 10))"
     estimate = lines.encode(
         x=alt.X("step:Q", scale=scale, axis=None),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import altair as alt
 import numpy as np
 
 from firth_ui import formatting
 from firth_ui.charts import base
-from firth_ui.document import Figure, Table
+from firth_ui.document import Dataset, Figure, Table
 
 _ROW_HEIGHT = 36
 _LETTER = 6  # pixels
@@ -41,7 +42,7 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
         for (i, j), value in np.ndenumerate(logs)
         if value < low or value > high or (j == 0 and not np.isnan(value))
     ]
-    data = {
+    data: dict[str, Dataset] = {
         "rows": {
             "row": np.arange(len(rows), dtype=float),
             "label": [row.label for row in rows],
@@ -60,15 +61,16 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
         "ticks": base.odds_ratio_ticks(low, high),
     }
     heading = f"Odds ratio ({formatting.level(level)} CI)"
-    alt_text = f"Forest plot of {formatting.plural(len(rows), 'odds ratio')} with {formatting.level(level)} "
-    alt_text += "confidence intervals on a log axis."
-    if any(shape != "square" for _, _, shape in marks):
-        alt_text += " An arrow marks a value that runs off the axis."
+    has_arrows = any(shape != "square" for _, _, shape in marks)
+    finding = "An arrow marks a value that runs off the axis." if has_arrows else ""
+    alt_text = (
+        f"Forest plot of odds ratios with {formatting.level(level)} confidence intervals, on a log axis."
+    )
     numbers = Table(title, ["", heading], [[row.label, text] for row, text in zip(rows, texts, strict=True)])
     sizes = {"count": len(rows), "labels": _room(row.label for row in rows), "values": _room(texts)}
     params = [{"name": f"forest_{name}", "value": size} for name, size in sizes.items()]
     spec = {**_spec(heading), "params": params, "height": len(rows) * _ROW_HEIGHT + 60}
-    return Figure(title, alt_text, spec, data, lambda: numbers)
+    return Figure(title, alt_text, spec, data, lambda: numbers, finding)
 
 
 def _room(texts: Iterable[str]) -> int:
@@ -89,7 +91,7 @@ def _spec(heading: str) -> alt.TopLevelMixin:
     )
     color = alt.Color("color:N", scale=None)
     lines = base.layer("rows").encode(y=y)
-    text = {"color": base.TEXT_COLOR, "dy": alt.ExprRef(f"{wide} ? 0 : -13"), "fontSize": 12}
+    text: dict[str, Any] = {"color": base.TEXT_COLOR, "dy": alt.ExprRef(f"{wide} ? 0 : -13"), "fontSize": 12}
     room = alt.ExprRef(f"{wide} ? {label_room} - 6 : width - 10 - {_LETTER} * length(datum.text)")
     return alt.layer(
         base.layer("range").mark_point(opacity=0, aria=False).encode(x=x),

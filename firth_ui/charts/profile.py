@@ -1,5 +1,7 @@
 """The penalized and unpenalized profile likelihoods of one term, with both kinds of interval."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -8,26 +10,28 @@ from firth_core.regression import FirthFit, profile_cutoff
 from firth_core.types import Floats
 from firth_ui import formatting
 from firth_ui.charts import base
-from firth_ui.document import Figure, Table
+from firth_ui.document import Dataset, Figure, Table
 
 # Depths below the peak, in cut-offs: the curves end at the floor, and the intervals are drawn beneath it.
 _FLOOR, _PROFILE_BAR, _WALD_BAR, _BOTTOM = 1.8, 2.25, 2.75, 2.95
+_ALT = (
+    "The penalized and the unpenalized profile log-likelihood against the odds ratio, with the cut-off that "
+    "gives the profile interval, and the Wald interval for contrast."
+)
 
 
-def profile_figure(model: FirthFit, term: str, level: float, *, name: str, height: int = 320) -> Figure:
+def profile_figure(model: FirthFit, term: str, level: float, *, name: str, height: int = 350) -> Figure:
     """`name` says whose odds ratio it is, such as "smokers against non-smokers"."""
     curve, cutoff = model.profile(term, level), profile_cutoff(level)
-    profile, wald = (
-        model.summary(level, method=method, terms=[term]).to_dict("records")[0]
-        for method in ("profile", "wald")
-    )
+    profile = model.summary(level, terms=[term]).iloc[0].to_dict()
+    wald = model.summary(level, method="wald", terms=[term]).iloc[0].to_dict()
     coef = curve["coef"].to_numpy()
     firth_x, firth_y = _above(coef, curve["penalized"].to_numpy(), -_FLOOR * cutoff)
     ml_x, ml_y = _above(coef, curve["unpenalized"].to_numpy(), -_FLOOR * cutoff)
     curve_x = np.concatenate([firth_x, ml_x])
     lowers, uppers = ([row[limit] for row in (profile, wald)] for limit in ("ci_lower", "ci_upper"))
     limits, wald_limits = (formatting.interval(row["or_lower"], row["or_upper"]) for row in (profile, wald))
-    data = {
+    data: dict[str, Dataset] = {
         "curves": {
             "log_or": curve_x,
             "height": np.concatenate([firth_y, ml_y]),
@@ -44,12 +48,11 @@ def profile_figure(model: FirthFit, term: str, level: float, *, name: str, heigh
         "limits": {"log_or": [profile["ci_lower"], profile["ci_upper"]]},
         "ticks": base.odds_ratio_ticks(min(curve_x.min(), *lowers), max(curve_x.max(), *uppers)),
     }
-    alt_text = (
-        f"Profile log-likelihood of the odds ratio for {name}. Firth's penalized curve peaks at "
-        f"{formatting.significant(profile['odds_ratio'])} and is above the cut-off from {limits}, the "
-        f"{formatting.level(level)} interval. The Wald interval is {wald_limits}."
+    finding = (
+        f"For {name}, Firth's curve peaks at {formatting.significant(profile['odds_ratio'])} and is above "
+        f"the cut-off from {limits}, the {formatting.level(level)} interval. Wald's is {wald_limits}."
     )
-    return Figure("Profile likelihood", alt_text, _spec(cutoff, height), data, lambda: _numbers(curve))
+    return Figure("Profile likelihood", _ALT, _spec(cutoff, height), data, lambda: _numbers(curve), finding)
 
 
 def _above(x: Floats, y: Floats, floor: float) -> tuple[Floats, Floats]:
@@ -74,7 +77,7 @@ def _numbers(curve: pd.DataFrame) -> Table:
 
 
 @base.cached_spec
-def _spec(cutoff: float, height: int) -> alt.TopLevelMixin:
+def _spec(cutoff: float, height: int) -> Any:
     x = base.odds_ratio_axis()
     step = 0.1 if cutoff < 0.5 else 0.5 if cutoff < 1.2 else 1 if cutoff < 4 else 2
     y = alt.Y(

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> Output:
     record["odds_ratios"] = {key: asdict(found) for key, found in ratios.items()}
 
     verdict = ". ".join(table_text.verdict(table, names))
-    blocks = [
+    blocks: list[Table | str] = [
         table_text.counts_table(table, names),
         verdict,
         table_text.odds_ratio_table(ratios, args.level, names),

@@ -86,7 +86,7 @@ def _block_html(block: Block) -> str:
             source = f"data:image/svg+xml;base64,{b64encode(to_svg(block).encode()).decode()}"
             return (
                 f'<figure><img src="{source}" alt="{escape(block.title)}">'
-                f"<figcaption><b>{escape(block.title)}.</b> {escape(block.alt)}</figcaption></figure>"
+                f"<figcaption>{escape(block.caption)}</figcaption></figure>"
             )
         case str():
             return f"<p>{escape(block)}</p>"

@@ -43,7 +43,7 @@ def to_excel(report: Report) -> bytes:
         sheet.set_column(1, max((len(table.header) for table in tables), default=1), 28)
 
         sheet = book.add_worksheet("Full precision")
-        for row, values in enumerate([report.data.columns, *report.data.itertuples(index=False)]):
+        for row, values in enumerate([list(report.data.columns), *map(list, report.data.itertuples(False))]):
             for column, value in enumerate(values):
                 if isinstance(value, str):
                     sheet.write_string(row, column, value, None if row else header)

@@ -71,4 +71,4 @@ def _add_figure(document: Document, figure: Figure) -> None:
         picture.width, picture.height = int(picture.width * Inches(8) / picture.height), Inches(8)
     picture._inline.docPr.set("descr", printable(figure.alt))
     document.paragraphs[-1].paragraph_format.keep_with_next = True
-    document.add_paragraph(printable(f"{figure.title}. {figure.alt}"), "Caption")
+    document.add_paragraph(printable(figure.caption), "Caption")

@@ -55,7 +55,7 @@ def ask(workspace: Workspace, question: DataQuestion) -> None:
 
 
 def reading_options(workspace: Workspace) -> None:
-    """The overrides that apply to the whole file. They need no successful reading, and so can mend a failed one."""
+    """Overrides for the whole file. They need no successful reading, and so can mend a failed one."""
     options = workspace.options
 
     def change(option: str, value: Any, by_label: Mapping[str, Any] | None = None) -> None:
@@ -135,7 +135,7 @@ def _column_corrections(workspace: Workspace, columns: Mapping[str, ColumnSummar
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Column", list(columns), key="data_corrected")
         type_input(workspace, columns[name], "Type", "data_corrected_type")
-        choices = {"options": columns[name].levels, "index": None, "accept_new_options": True}
+        choices: dict[str, Any] = {"options": columns[name].levels, "index": None, "accept_new_options": True}
         old = st.selectbox("Read this value", placeholder="Choose or type", key=f"data_old_{name}", **choices)
         new = st.selectbox("as", placeholder="Missing", key=f"data_new_{name}", **choices)
 

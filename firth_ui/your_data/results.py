@@ -117,8 +117,8 @@ def _show_risk(workspace: Workspace, model: DataModel) -> None:
             "Correction",
             _PREDICTIONS,
             horizontal=True,
-            help="Firth's own risks are pulled toward 50%. FLIC refits the intercept and FLAC adds a covariate, so "
-            "that the average risk equals the observed one.",
+            help="Firth's own risks are pulled toward 50%. FLIC refits the intercept and FLAC adds a "
+            "covariate, so that the average risk equals the observed one.",
         )
         risk = workspace.remember(
             "risk",

@@ -1,4 +1,4 @@
-"""One visitor's file and choices, and what was computed from them. It lives in their session and nowhere else."""
+"""One visitor's file and choices, and what was computed from them. It lives in their session alone."""
 
 import re
 from collections.abc import Callable, Hashable, Mapping
@@ -133,7 +133,7 @@ def current_workspace() -> Workspace:
 
 
 def open_workspace(origin: Origin, name: str, content: bytes) -> None:
-    """A corrected file keeps the model that was built for it. Answers about doubtful values are asked anew."""
+    """A corrected file keeps the model that was built for it. Doubtful values are asked about anew."""
     old, new = current_workspace(), Workspace(origin, name, content)
     if old.origin != "example" and old.spec != old.suggested:
         new.spec = replace(old.spec, event=None, missing=(), real=(), recode=(), allow=(), decimal=None)
@@ -160,7 +160,7 @@ def _named_columns(spec: ModelSpec) -> set[str]:
 
 
 def _suggestion(dataset: Dataset) -> ModelSpec:
-    """A first model, where a column is plainly the outcome: by its name, or as a last column of yes and no."""
+    """A first model, where a column is plainly the outcome: by its name, or as a last yes/no column."""
     columns = dataset.columns()
     named = [column for column in columns if 2 <= column.distinct <= 4 and _OUTCOME_NAME.search(column.name)]
     last = [column for column in columns[-1:] if column.distinct == 2 and natural_pair(column.levels)]

@@ -30,9 +30,21 @@ def test_a_link_gives_the_comparison_and_a_report_that_agrees(visitor):
     assert [p for p in ("0.018", "0.047", "0.077") if f"p = {p}" not in text] == []
     assert len(visitor.charts()) == 3
     on_screen = visitor.page.get_by_role("row", name="Firth, profile interval").inner_text().split("\t")
+    visitor.click(visitor.page.get_by_text("Download a report"))
     methods = docx.Document(io.BytesIO(visitor.download("Word report"))).tables[1]
     assert [cell.text for cell in methods.rows[1].cells] == on_screen
     assert methods.cell(0, 1).text == "Odds ratio (90% CI)"
+
+
+def test_the_table_and_its_link_survive_another_page(visitor):
+    page = visitor.open("/?a=4&b=9&exposed=Drug")
+    visitor.enter("Unexposed non-events", 11)
+    visitor.click(page.get_by_role("link", name="Your data"))
+    visitor.click(page.get_by_role("link", name="2×2 table"))
+    assert "4/13 (30.8%) of the Drug group and 0/11" in visitor.text()
+    assert dict(parse_qsl(urlsplit(page.url).query)) == {"a": "4", "b": "9", "d": "11", "exposed": "Drug"}
+    visitor.choose("Published example", "Refugees")
+    assert "22/22 (100%) of the Women group" in visitor.text()
 
 
 def test_a_bad_count_in_the_link_is_kept_and_explained(visitor):

@@ -42,7 +42,7 @@ def test_word(report):
     assert {ON_SCREEN, "Odds ratio (90% CI)", NAMES.exposed, NAMES.unexposed, "With dose[mg] >65"} <= cells
     assert [shape._inline.docPr.get("descr")[:7] for shape in document.inline_shapes] == [
         "Forest ",
-        "Profile",
+        "The pen",
         "The log",
     ]
 

@@ -11,9 +11,9 @@ def test_opens_on_a_worked_example(run_page):
     page = run_page("table")
     assert [metric.value for metric in page.metric] == ["9.80", "∞"]
     assert sentence(page) == (
-        "High CHD risk occurred in 10/17 (58.8%) of the Smokers group and 0/3 (0%) of the Non-smokers group. By "
-        "Firth's penalized logistic regression, the odds ratio for Smokers against Non-smokers was 9.80 (95% "
-        "profile-likelihood CI 0.777 to 1,395; p = 0.082)."
+        "High CHD risk occurred in 10/17 (58.8%) of the Smokers group and 0/3 (0%) of the Non-smokers "
+        "group. By Firth's penalized logistic regression, the odds ratio for Smokers against Non-smokers was "
+        "9.80 (95% profile-likelihood CI 0.777 to 1,395; p = 0.082)."
     )
     assert page.session_state["current_table"] == fc.Table2x2(10, 7, 0, 3)
 
@@ -72,6 +72,7 @@ def test_a_preset_is_named_until_a_cell_is_edited(run_page):
     page.selectbox("preset").select("Refugees").run()
     assert "22/22 (100%) of the Women group" in sentence(page)
     assert page.text_input("b").input("1").run().selectbox("preset").value is None
+    assert sentence(page).startswith("Event occurred in 22/23 (95.7%) of the Exposed group")
 
 
 @pytest.mark.parametrize(
