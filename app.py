@@ -10,7 +10,7 @@ PAGES = Path(__file__).parent / "pages"
 
 
 def main() -> None:
-    process.warm_up()
+    process.before_page()
     st.set_page_config(page_icon="📈", layout="wide")
     pages = [
         st.Page(PAGES / "table.py", title="2×2 table", icon=":material/grid_view:", default=True),

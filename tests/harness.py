@@ -1,6 +1,7 @@
 """A real server and a real Chromium, for the browser tests and the benchmarks."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -51,6 +52,20 @@ def fetch(url):
     return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=TIMEOUT_MS / 1000)
 
 
+def is_healthy(url):
+    try:
+        fetch(f"{url}/_stcore/health").close()
+    except OSError:
+        return False
+    return True
+
+
+def container_environment():
+    """The Dockerfile's variables, except that the server stays on loopback."""
+    block = re.search(r"^ENV (.*?)\n\n", (ROOT / "Dockerfile").read_text(), re.MULTILINE | re.DOTALL)[1]
+    return dict(re.findall(r"(\w+)=(\S+)", block)) | {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"}
+
+
 @contextmanager
 def running_server(command=(*STREAMLIT_RUN, "app.py"), *, env=None, cwd=ROOT, port=None, base_path=""):
     """Start a Streamlit server on loopback, and yield it once it is healthy."""
@@ -62,16 +77,9 @@ def running_server(command=(*STREAMLIT_RUN, "app.py"), *, env=None, cwd=ROOT, po
         )
         server = Server(f"http://127.0.0.1:{port}{base_path}", port, process.pid, Path(log.name))
 
-        def healthy():
-            assert process.poll() is None, server.log()
-            try:
-                fetch(f"{server.url}/_stcore/health").close()
-            except OSError:
-                return False
-            return True
-
         try:
-            wait_until(healthy, "the server is healthy")
+            wait_until(lambda: process.poll() is not None or is_healthy(server.url), "the server is healthy")
+            assert process.poll() is None, server.log()
             yield server
         finally:
             process.kill()

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+_FORGET = "forget_uploads"
 _STREAMLITS_INLINE_SCRIPT = "'sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA='"
 CONTENT_SECURITY_POLICY = "; ".join(
     [
@@ -68,9 +69,25 @@ def debugging() -> bool:
 
 
 def forget_uploads() -> None:
-    """Drop this visitor's uploaded files, which Streamlit would keep after their uploader has gone."""
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    """From a widget's callback: have the coming run drop what is left of this visitor's earlier data."""
+    st.session_state[_FORGET] = True
+
+
+def drop_forgotten() -> None:
+    """Streamlit keeps every uploaded file, and every widget's options and callback, until the session ends."""
+    context = get_script_run_ctx()
+    if context is None or not st.session_state.pop(_FORGET, False):
+        return
+    context.uploaded_file_mgr.remove_session_files(context.session_id)
+    state = context.session_state._state
+    widgets = state._new_widget_state.widget_metadata
+    for widget in [widget for widget in widgets.values() if not widget.persist_state]:
+        del widgets[widget.id]
+        if key := state._key_id_mapper.id_key_mapping.pop(widget.id, None):
+            state._key_id_mapper._key_id_mapping.pop(key, None)
+        if widget.callback:  # a choice from the data; a tab or a section has none, and stays open
+            state._new_widget_state.states.pop(widget.id, None)
+            state._old_state.pop(widget.id, None)
 
 
 def _record_without_data(*args: Any, **kwargs: Any) -> logging.LogRecord:

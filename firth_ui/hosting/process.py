@@ -10,15 +10,14 @@ from importlib import import_module
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit import runtime
 from threadpoolctl import threadpool_limits
 
 from firth_ui.hosting import privacy
 from firth_ui.hosting.settings import settings
+from firth_ui.hosting.sweeper import sweep_forever
 
 MIDDLEWARE = [Middleware(privacy.SecurityHeaders)]
 SHARED_MODULES = ("firth_core", "firth_ui.display", "scipy.linalg")
-SWEEP_SECONDS = 10
 
 started = threading.Event()
 _warming = threading.Lock()
@@ -34,18 +33,17 @@ def url() -> str:
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     settings()  # a bad one stops the server now
     privacy.protect_process()
-    threading.Thread(target=warm_up, daemon=True).start()  # while the browser loads its scripts
-    sweeper = asyncio.create_task(_sweep())
+    threading.Thread(target=_warm_up, daemon=True).start()  # while the browser loads its scripts
+    sweeper = asyncio.create_task(sweep_forever())
     print(f"Firth is running at {url()} (Ctrl+C stops it)", flush=True)
     started.set()
     yield
     sweeper.cancel()
 
 
-def warm_up() -> None:
-    """Load the libraries once. Visitors wait here, since two threads importing them can collide."""
-    with _warming:
-        _load_libraries()
+def before_page() -> None:
+    _warm_up()
+    privacy.drop_forgotten()
 
 
 def apologize(_error: Exception) -> bool:
@@ -56,17 +54,15 @@ def apologize(_error: Exception) -> bool:
     return True
 
 
+def _warm_up() -> None:
+    """Load the libraries once. Visitors wait here, since two threads importing them can collide."""
+    with _warming:
+        _load_libraries()
+
+
 @cache
 def _load_libraries() -> None:
     for module in SHARED_MODULES:
         import_module(module)
     threadpool_limits(settings().threads)
     gc.freeze()  # later collections skip the libraries' objects
-
-
-async def _sweep() -> None:
-    """Release departed visitors' data. Streamlit alone would keep them until someone else leaves."""
-    while True:
-        await asyncio.sleep(min(SWEEP_SECONDS, st.get_option("server.disconnectedSessionTTL")))
-        runtime.get_instance()._session_mgr.list_sessions()  # listing drops the expired ones
-        gc.collect()
