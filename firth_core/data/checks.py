@@ -12,9 +12,9 @@ from firth_core.data.numbers import parse_numbers
 from firth_core.data.questions import Choice, DataQuestion, QuestionKind
 from firth_core.data.spec import ModelSpec
 from firth_core.data.suspicion import is_identifier, missing_codes
-from firth_core.data.words import label, natural_pair, quoted, row_list, same_value
+from firth_core.data.words import is_total_word, key, label, natural_pair, quoted, row_list, same_value
 from firth_core.errors import FirthError
-from firth_core.types import Flags
+from firth_core.types import Flags, Floats
 
 _MOST_OUTCOME_VALUES = 8
 _MOST_OFFERED_LEVELS = 12
@@ -39,6 +39,19 @@ def predictor_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
     if codes:
         raise _missing_code_question(column, codes)
     return column
+
+
+def require_no_subtotals(column: Column, sizes: Floats, spec: ModelSpec) -> None:
+    """In grouped data, rows that add up the others would count every subject twice."""
+    for level in column.levels:
+        if is_total_word(level) and level not in values_for(column.name, spec.real):
+            cells = (column.values == level).to_numpy()
+            if len(column.levels) > 2 and np.nansum(sizes[cells]) >= np.nansum(sizes[~cells]):
+                keep = Choice(f"Keep “{level}” as a level", "real", ((column.name, level),))
+                message = f"“{column.name}” has {_where(column, cells)}. Are those totals of the other rows?"
+                raise _question(
+                    "subtotals", message, column, cells, [_as_missing(column.name, [level]), keep]
+                )
 
 
 def count_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
@@ -126,14 +139,21 @@ def _as_missing(name: str, values: Sequence[str]) -> Choice:
     return Choice(f"Treat {quoted(values, most=3)} as missing", "missing", tuple((name, v) for v in values))
 
 
+def _number_within(text: str) -> str | None:
+    """89 in ">89" or "about 89", and -1.3 in an accountant's "(1.3)" or "1.3-"."""
+    text = re.sub(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", key(text))
+    found = re.findall(r"(?:(?<!\w)-)?[.,]?\d(?:[\d.,]*\d)?", text)
+    return found[0] if len(found) == 1 else None
+
+
 def _require_numbers(column: Column, *, offer_categories: bool) -> None:
     name = column.name
     if column.strays is not None:
         strays = _found(column, column.strays)
         choices = [_as_missing(name, strays)] if len(strays) <= _MOST_ROWS_KEPT else []
-        numbers = [re.findall(r"(?<![\w-])-?\d+(?:[.,]\d+)?|\d+(?:[.,]\d+)?", stray) for stray in strays]
-        if choices and all(len(found) == 1 for found in numbers):
-            recodes = tuple((name, stray, found[0]) for stray, found in zip(strays, numbers, strict=True))
+        numbers = [_number_within(stray) for stray in strays]
+        if choices and all(numbers):
+            recodes = tuple((name, stray, number) for stray, number in zip(strays, numbers, strict=True))
             first = f"“{strays[0]}” as {recodes[0][2]}{', and so on' if len(strays) > 1 else ''}"
             choices.append(Choice(f"Read {first}", "recode", recodes))
         if offer_categories and column.values.nunique() <= _MOST_OFFERED_LEVELS:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from firth_core.data.grid import filled, flags, single_array, trimmed
-from firth_core.data.numbers import BOTH_MARKS, Numbers, parse_numbers
+from firth_core.data.numbers import BOTH_MARKS, Numbers, cell_text, parse_numbers
 from firth_core.data.words import NO, YES, is_missing_word, key, label, natural_order, tidy, value_key
 from firth_core.types import Flags, Floats
 
@@ -31,7 +31,7 @@ _DATE = (
     rf"|{_MONTH} \d\d?,? \d{{4}})(?:[ T].*)?$"
 )
 _STARTS_AS_NUMBER = re.compile(r"[-+−$€£]? ?[.,]?\d")
-_GRADE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|[a-c]|or more|[-–] ?\d+)")
+_GRADE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|[a-c]|or more|- ?\d+)")
 _WITH_UNIT = r"^(?P<before>[$€£]?) ?(?P<number>[-+]?[\d.,]+) ?(?P<after>(?:[%°€\pL][^\s+<>]{0,11})?)$"
 
 
@@ -84,17 +84,13 @@ def interpret(
         values = values.astype("category").cat.as_ordered()
     if isinstance(values.dtype, pd.CategoricalDtype) and kind != "number":
         return _declared_category(name, values)
-    cells = TextCells(as_text(values), keep)
-    # In a DataFrame, a number beside text is in no doubt: its point is a decimal point.
-    if values.dtype != "str" and pd.api.types.infer_dtype(values) != "string":
-        decimal = decimal or "."
-    return cells.column(name, values.index, kind=kind, decimal=decimal)
+    return TextCells(as_text(values), keep).column(name, values.index, kind=kind, decimal=decimal)
 
 
 def as_text(values: "pd.Series[Any]") -> pa.Array:
     """Trimmed text, with "" for a missing value."""
     if values.dtype != "str":
-        values = values.astype(object).map(label, na_action="ignore").astype("str")
+        values = values.astype(object).map(cell_text, na_action="ignore").astype("str")
     text = single_array(pa.chunked_array(pa.array(values, pa.large_string(), from_pandas=True)))
     return trimmed(text.fill_null(""))
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from firth_core.data.grid import Grid, UnreadableFileError, single_array, trimmed
-from firth_core.data.limits import SPARE_ROWS, Limits
+from firth_core.data.limits import SPARE_ROWS, Limits, check_density
 from firth_core.errors import FirthError
 from firth_core.types import Ints
 
@@ -95,6 +95,7 @@ def _split(text: str, separator: str, limits: Limits) -> tuple[tuple[pa.Array, .
     if lines > limits.rows and '"' in text:
         rows = _count_lines(re.sub(b'"[^"]*"', b" ", content))
     limits.check_shape(rows, usual, spare_rows=SPARE_ROWS)
+    check_density(rows * usual, len(content))
     names = [str(position) for position in range(usual)]
     odd: dict[int, str] = {}
     width = usual
@@ -118,6 +119,7 @@ def _split(text: str, separator: str, limits: Limits) -> tuple[tuple[pa.Array, .
     )
     fields = np.full(len(table) + len(odd), usual)
     limits.check_shape(len(fields), width, spare_rows=SPARE_ROWS)
+    check_density(len(fields) * width, len(content))
     if lines > len(fields):
         _check_quotes(text, separator)
     if not odd:

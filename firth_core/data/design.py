@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from firth_core.data.checks import count_column, outcome_column, predictor_column
+from firth_core.data.checks import count_column, outcome_column, predictor_column, require_no_subtotals
 from firth_core.data.coding import Coding, Predictor
 from firth_core.data.columns import Column
 from firth_core.data.corrections import corrected_column, find_level, value_codes, with_exact_names
 from firth_core.data.describe import reading_notes
 from firth_core.data.limits import Limits
 from firth_core.data.spec import ModelSpec
-from firth_core.data.suspicion import is_identifier
+from firth_core.data.suspicion import is_identifier, misspellings
 from firth_core.data.words import label, listed, quoted, row_list
 from firth_core.errors import FirthError
 from firth_core.types import Flags, Floats, Ints
@@ -80,6 +80,8 @@ def build_design(data: pd.DataFrame, spec: ModelSpec, limits: Limits) -> Design:
 
     responses, event, non_event, events, totals = _response(data, spec)
     columns = [predictor_column(data, name, spec) for name in names]
+    for column in columns if spec.count or spec.total else ():
+        require_no_subtotals(column, totals, spec)
     missing = {column.name: column.values.isna().to_numpy() for column in [*responses, *columns]}
     incomplete = np.logical_or.reduce(list(missing.values()))
     by_variable = tuple((name, int(rows.sum())) for name, rows in missing.items() if rows.any())
@@ -98,6 +100,10 @@ def build_design(data: pd.DataFrame, spec: ModelSpec, limits: Limits) -> Design:
             column, rows, weights, spec, value_codes(data, column.name)
         )
         predictors.append(predictor)
+        for rare, common in misspellings(column):
+            notes.append(
+                f"{column.name}: “{rare}” is a level of its own. If it means “{common}”, merge the two."
+            )
         if unused := [level for level in column.levels if level not in predictor.levels]:
             notes.append(f"{column.name}: No row that was fitted has {quoted(unused)}.")
     sizes = {predictor.name: len(predictor.parts) for predictor in predictors}

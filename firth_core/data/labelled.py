@@ -12,12 +12,12 @@ from firth_core.data.grid import UnreadableFileError, damaged
 from firth_core.data.limits import Limits
 from firth_core.data.words import is_missing_word, label
 
-_PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
+PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _DECLARE_MISSING = ("sav", "dta", "sas7bdat")
 
 
 def read_labelled(
-    content: bytes, extension: str, encoding: str | None, keep: tuple[str, ...], limits: Limits
+    extension: str, encoding: str | None, keep: tuple[str, ...], limits: Limits, content: bytes
 ) -> tuple[pd.DataFrame, list[Column], dict[str, str]]:
     """The data, how each column was read, and each column's description."""
     reader = getattr(pyreadstat, f"read_{extension}")
@@ -31,7 +31,7 @@ def read_labelled(
             options["row_limit"] = min(limits.rows, limits.cells // max(meta.number_columns, 1)) + 1
         raw, meta = reader(io.BytesIO(content), **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError):
-        raise damaged(f"{_PROGRAMS[extension]} file") from None
+        raise damaged(f"{PROGRAMS[extension]} file") from None
     limits.check_shape(*raw.shape)
     if raw.empty:
         raise UnreadableFileError("The file has no rows of data.")

@@ -9,18 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firth_core.data.grid import Grid, UnreadableFileError, column_letter, filled, flags
-from firth_core.data.limits import SPARE_ROWS
 from firth_core.data.numbers import parse_numbers
-from firth_core.data.words import is_missing_word, key, quoted, row_list, tidy
+from firth_core.data.words import is_missing_word, is_total_word, key, quoted, row_list, tidy
 from firth_core.errors import FirthError
 from firth_core.types import Flags, Ints
 
 _SAMPLE_ROWS = 100
+_END_ROWS = 35
 _NUMBER = re.compile(r"[-+−$€£]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s?%?", re.IGNORECASE)
 _REMARK = re.compile(r":$|^# ?\w.* |^sep=|^```")
-_TOTAL = re.compile(
-    r"(grand |sub-? ?)?(totals?|totale|totaal|totaux|sum|summe?|somme|gesamt|all|overall)\b.*"
-)
+_FOOTNOTE = re.compile(r"^[*†‡#]|:( |$)")
 _STATISTIC = re.compile(
     r"(mean|average|avg|median|sd|std|st\.? ?dev|standard deviation|min(imum)?|max(imum)?|range|iqr|count|n"
     r"|percent(age)?|%|mittelwert|moyenne|media)( ?[:=(].*)?"
@@ -38,7 +36,7 @@ class Layout:
 
 
 class _Habits:
-    """What each column usually holds, from the first rows, so as to tell data from everything else."""
+    """What each column usually holds, from a sample of rows, so as to tell data from everything else."""
 
     def __init__(self, rows: list[list[str]]) -> None:
         wide = [row for row in rows if sum(map(bool, row)) > 1] or rows
@@ -78,6 +76,11 @@ class _Habits:
 
     def is_aside(self, row: list[str]) -> bool:
         """Not an observation: a note, a legend, a row of units."""
+        if _FOOTNOTE.search(row[0]) and 2 * sum(map(bool, row)) <= len(self.core):
+            return True
+        has_words = any(not is_missing_word(row[position]) for position in self.numeric)
+        if all(row[position] for position in self.core) and not has_words:
+            return False
         return not self.data_share(row) if self.exist else sum(map(bool, row)) == 1 < len(self.core)
 
 
@@ -87,7 +90,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     used = np.flatnonzero(is_used)
     if not len(used):
         raise UnreadableFileError("The file is empty.")
-    habits = _Habits(_without_repeats_of_header(grid.rows(used[:_SAMPLE_ROWS])))
+    habits = _Habits(grid.rows(_sample(used)))
     if header_row is None:
         header_row = _find_header(grid, used[:_SAMPLE_ROWS], habits) + 1
     elif header_row and header_row - 1 not in used:
@@ -100,7 +103,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     _check_ending(grid, body)
     footer = _footer(grid, body, habits)
     body = body[: len(body) - len(footer)]
-    repeats = _repeats(grid, header, body) if header_row and len(body) else body[:0]
+    repeats = _repeats(grid, header, body) if header_row and habits.numeric and len(body) else body[:0]
     body = np.setdiff1d(body, repeats, assume_unique=True) if len(repeats) else body
     if not len(body):
         raise UnreadableFileError("The file has no rows of data below its header.")
@@ -141,13 +144,10 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     )
 
 
-def _without_repeats_of_header(rows: list[list[str]]) -> list[list[str]]:
-    """Printed listings repeat their header, which must not make its words look like levels."""
-    first = max(rows, key=lambda row: sum(map(bool, row)))
-    is_header = any(_NUMBER.fullmatch(cell) for row in rows for cell in row) and not any(
-        map(_NUMBER.fullmatch, first)
-    )
-    return [row for row in rows if row is first or row != first] if is_header else rows
+def _sample(rows: Ints) -> Ints:
+    """From all over the sheet, since sorted data look different at each end."""
+    spread = rows[:: len(rows) // _END_ROWS + 1]
+    return np.unique(np.concatenate([rows[:_END_ROWS], spread, rows[-_END_ROWS:]]))
 
 
 def _find_header(grid: Grid, positions: Ints, habits: _Habits) -> int:
@@ -158,7 +158,7 @@ def _find_header(grid: Grid, positions: Ints, habits: _Habits) -> int:
         is_remark = _REMARK.search(next(filter(None, row))) and width < max(len(habits.core), 3)
         if is_remark:
             pass
-        elif share == 1 or (widest > half and (share > 0.5 or not habits.exist)):
+        elif (share == 1 and habits.numeric) or (widest > half and (share > 0.5 or not habits.exist)):
             filled_core = sum(bool(row[i]) for i in habits.core)
             if filled_core > half if widest > half else filled_core == len(habits.core) > 2:
                 break
@@ -179,9 +179,14 @@ def _are_units(row: list[str]) -> bool:
 
 
 def _footer(grid: Grid, body: Ints, habits: _Habits) -> Ints:
-    tail = body[-SPARE_ROWS // 2 :]
-    end = len(body)
-    for row in reversed(grid.rows(tail)):
+    tail = body[-_END_ROWS:]
+    rows, end = grid.rows(tail), len(body)
+    # Under an empty row, a block much narrower than the table is a summary or a legend, numbers and all.
+    for start in np.flatnonzero(np.diff(tail) > 1) + 1:
+        if all(sum(map(bool, row)) <= min(len(habits.core) / 2, 3) for row in rows[start:]):
+            rows, end = rows[:start], end - len(rows[start:])
+            break
+    for row in reversed(rows):
         if end == 1 or not (habits.is_aside(row) or _is_summary(grid, row, body[: end - 1], habits)):
             break
         end -= 1
@@ -195,14 +200,14 @@ def _is_summary(grid: Grid, row: list[str], earlier: Ints, habits: _Habits) -> b
     has_gaps = any(not row[i] for i in habits.core)
     if not word:
         return has_gaps and len(earlier) > 3 and _adds_up(grid, row, earlier, habits, minimum=2)
-    if not (_TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word)):
+    if not (is_total_word(word) or _STATISTIC.fullmatch(word)):
         return False
     if word in habits.recurring.get(position, ()):  # a total hip replacement
         return False
     if position in habits.numeric:
         return True
     is_first = not any(row[:position])
-    if _TOTAL.fullmatch(word) and _adds_up(grid, row, earlier, habits, minimum=0):
+    if is_total_word(word) and _adds_up(grid, row, earlier, habits, minimum=0):
         return True
     if position in habits.recurring:  # it may be a rare level: Median, ALL, N
         return is_first and has_gaps and len(words) == 1 and word != "n"
@@ -250,17 +255,19 @@ def _glimpse(grid: Grid, rows: Ints) -> str:
 def _check_ending(grid: Grid, body: Ints) -> None:
     if grid.fields is None or not grid.ends_mid_line or len(body) < 2 or body[-1] != len(grid.fields) - 1:
         return
-    last, previous = grid.rows(body[:-3:-1])
-    is_like_data = " " not in last[0].strip() or " " in previous[0]
-    if (
-        grid.fields[body[-1]] < grid.fields[body[:-1]].min()
-        and is_like_data
-        and last[0][:1] not in ("*", "#", "`")
-    ):
+    last, previous = (key(row[0]) for row in grid.rows(body[:-3:-1]))
+    is_summary = is_total_word(last) or _STATISTIC.fullmatch(last)
+    is_like_data = _pattern(previous).startswith(_pattern(last))
+    is_like_data &= grid.fields[body[-1]] > 1 or last[:1] == previous[:1] or last[:1].isdigit()
+    if grid.fields[body[-1]] < grid.fields[body[:-1]].min() and is_like_data and not is_summary:
         raise UnreadableFileError(
             f"The file ends in the middle of row {body[-1] + 1}, so it seems to be truncated. "
             "Save or copy it again, or remove that row."
         )
+
+
+def _pattern(cell: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"[\d.,-]+", "0", cell))
 
 
 def _check_widths(grid: Grid, header_row: int, body: Ints, masks: list[Flags]) -> list[str]:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from firth_core.errors import FirthError
 
+_HARMLESS_CELLS = 2_000_000
+_SPARSEST = 50
+
 
 class LimitError(FirthError):
     """The input is past a stated limit."""
@@ -46,6 +49,15 @@ class Limits:
                 f"The model has {terms:,} terms besides the intercept, over the limit of {self.terms:,}. "
                 "Choose fewer predictors, or merge categories."
             )
+
+
+def check_density(spanned: int, filled: int) -> None:
+    """Readers allocate every cell that a table spans, so a sparse one costs out of all proportion."""
+    if spanned > max(_HARMLESS_CELLS, _SPARSEST * filled):
+        raise LimitError(
+            f"The file spans {spanned:,} cells, nearly all empty, which is past the limit. Delete any stray "
+            "cell far from the data, or copy the table to a new file."
+        )
 
 
 def _check_span(what: str, size: int, limit: int) -> None:

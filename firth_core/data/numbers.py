@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firth_core.data.grid import flags
+from firth_core.data.words import label
 from firth_core.types import Flags, Floats
 
-EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 """1,204 or 1.204: a little over one, or a little over a thousand."""
 
 BOTH_MARKS = frozenset(".,")
@@ -58,6 +59,12 @@ class Numbers:
         return min(elsewhere) if self.written == elsewhere or has_hundreds else None
 
 
+def cell_text(value: object) -> str:
+    """A numeric cell is never in doubt, so the number 1.204 is passed on as 1.2040."""
+    text = value if isinstance(value, str) else label(value)
+    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
+
+
 def parse_numbers(cells: pa.Array) -> Numbers:
     """`cells` are trimmed text, null where empty."""
     try:
@@ -79,9 +86,9 @@ def _plain(cells: pa.Array) -> Numbers:
         return Numbers(values, values, nowhere, frozenset())
     for sample in (cells[:100], cells):
         with_point = sample.filter(pc.match_substring(sample, "."))
-        if not pc.all(pc.match_substring_regex(with_point, EITHER_MARK), min_count=0).as_py():
+        if not pc.all(pc.match_substring_regex(with_point, _EITHER_MARK), min_count=0).as_py():
             return Numbers(values, values, nowhere, frozenset("."))
-    doubtful = flags(pc.match_substring_regex(cells, EITHER_MARK).fill_null(False))
+    doubtful = flags(pc.match_substring_regex(cells, _EITHER_MARK).fill_null(False))
     return Numbers(
         values, _under(cells, ","), doubtful, frozenset(), frozenset("." if doubtful.any() else "")
     )

@@ -8,7 +8,7 @@ from firth_core.data.spec import ModelSpec
 from firth_core.errors import FirthError
 
 QuestionKind = Literal[
-    "event", "stray-outcome", "text-among-numbers", "missing-code", "identifier", "decimal-mark"
+    "event", "stray-outcome", "text-among-numbers", "missing-code", "identifier", "decimal-mark", "subtotals"
 ]
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from typing import IO
 
@@ -10,6 +11,7 @@ import pandas as pd
 from firth_core.data.columns import Column, TextCells
 from firth_core.data.describe import ColumnSummary, describe_column, reading_notes
 from firth_core.data.grid import Grid, UnreadableFileError
+from firth_core.data.isolation import read_isolated
 from firth_core.data.layout import find_layout
 from firth_core.data.limits import DEFAULT_LIMITS, Limits
 from firth_core.data.model import DataModel
@@ -21,7 +23,8 @@ from firth_core.errors import FirthError
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
 _MARKS_BY_SEPARATOR: dict[str | None, frozenset[str]] = {",": frozenset("."), ";": BOTH_MARKS}
-_WORKBOOKS = (b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")
+_ZIPPED = (b"PK\x03\x04", b"PK\x05\x06")
+_XLS = b"\xd0\xcf\x11\xe0"
 _LABELLED = {
     "sav": (b"$FL2", b"$FL3"),
     "dta": (
@@ -111,17 +114,18 @@ def read_file(
     check_decimal(options.decimal)
     content = _content(source, limits)
     extension = next((name for name, starts in _LABELLED.items() if content.startswith(starts)), None)
-    if extension or b"SPSSPORT" in content[:600]:
-        from firth_core.data.labelled import read_labelled
+    if extension := extension or ("por" if b"SPSSPORT" in content[:600] else None):
+        from firth_core.data.labelled import PROGRAMS, read_labelled
 
-        frame, columns, labels = read_labelled(
-            content, extension or "por", options.encoding, options.keep, limits
-        )
+        reader = partial(read_labelled, extension, options.encoding, options.keep, limits)
+        frame, columns, labels = read_isolated(f"{PROGRAMS[extension]} file", reader, content)
         return Dataset(frame, (), ReadOptions(), (), tuple(columns), labels)
-    if content.startswith(_WORKBOOKS):
+    if content.startswith((*_ZIPPED, _XLS)):
         from firth_core.data.workbook import read_workbook
 
-        return _from_grid(read_workbook(content, options.sheet, limits), options, limits)
+        read = partial(read_workbook, options.sheet, limits)
+        grid = read_isolated("workbook", read, content) if content.startswith(_XLS) else read(content)
+        return _from_grid(grid, options, limits)
     from firth_core.data.delimited import read_delimited
 
     return _from_grid(read_delimited(content, options.separator, options.encoding, limits), options, limits)

@@ -1,6 +1,7 @@
 """Spot likely missing codes and identifiers, without raising alarms on real values."""
 
 import re
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _ID_NAME = re.compile(
 )
 _COUNTER_NAME = re.compile(
     r"(?:patient|pat|pt|subject|subj|participant|record|case|study|serial|hospital|nhs|row|obs|index|"
-    r"no|nr|num|number|seq|seqn|#|unnamed: \d+|column [a-z]+|[\W_])+"
+    r"no|nr|num|number|seq|seqn|unnamed: \d+|column [a-z]+|[\W_])+"
 )
 _MEASURE_NAME = re.compile(r"^[a-z]\d*$|age|dose|day|week|month|year|time|hour|score|level|rank|order|visit")
 
@@ -70,6 +71,22 @@ def _is_far(code: float, count: int, rest: Floats, n: int) -> bool:
         return gap > 2 * spread and code > 2 * high
     share_of_spread = 1 if count == 1 else 0.25 if code > 900 else 1 if count == 2 else 0.5
     return gap > share_of_spread * spread and (len(rest) > 1 or code > 2 * high)
+
+
+def misspellings(column: Column) -> list[tuple[str, str]]:
+    """Rare levels that are a slip of the finger from a common one: "Sevre" beside "Severe"."""
+    if not column.levels:
+        return []
+    counts = column.values.value_counts()
+    common = [str(level) for level, n in counts.items() if n > 2]
+    found = []
+    for rare in (str(level) for level, n in counts.items() if n <= 2):
+        for level in common:
+            is_swap = len(rare) > 2 and sorted(key(rare)) == sorted(key(level))
+            is_near = len(rare) > 3 and SequenceMatcher(None, key(rare), key(level)).ratio() > 0.82
+            if (is_swap or is_near) and not re.search(r"\d|\b(\w|[ivx]+)$", key(rare)):
+                found.append((rare, level))
+    return found
 
 
 def is_identifier(column: Column, *, grouped: bool) -> bool:

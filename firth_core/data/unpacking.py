@@ -8,7 +8,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from firth_core.data.limits import SPARE_ROWS, LimitError, Limits
+from firth_core.data.limits import SPARE_ROWS, LimitError, Limits, check_density
 
 _UNPACKED_PER_ALLOWED_BYTE = 10
 _LARGEST_RATIO = 200  # real workbooks unpack 5 to 50 times
@@ -17,7 +17,7 @@ _CHUNK = 2**22
 _SHORT_TEXT = 128
 
 _PREFIX = rb"(?:[\w.-]+:)?"
-_FILLED_CELL = re.compile(rb"<%bc(?=[\s>])(?:[^<>]*?\sr\s*=\s*.([A-Za-z]+)(\d+))?[^<>]*(?<!/)>" % _PREFIX)
+_FILLED_CELL = re.compile(rb"<%bc(?=[\s>])(?:[^<>]*?\sr\s*=\s*.([A-Za-z]+)(\d+))?+[^<>]*+(?<!/)>" % _PREFIX)
 _ROW_OR_CELL = re.compile(rb"<%b(row|c)(?=[\s/>])(?:[^<>]*?\sr\s*=\s*.([A-Za-z]*)(\d+))?" % _PREFIX)
 _SHARED_TEXT = re.compile(rb"<%bsi[\s/>]" % _PREFIX)
 _SHARED_TEXT_USE = re.compile(rb"""\st\s*=\s*["']s["'][^<>]*>\s*<%bv>\s*(\d+)""" % _PREFIX)
@@ -33,11 +33,16 @@ def check_archive(archive: zipfile.ZipFile, packed: int, limits: Limits) -> None
     for member in archive.infolist():
         if member.filename.lower().endswith("sharedstrings.xml"):
             text_lengths = _shared_text_lengths(_chunks(archive, member))
+    spanned = filled = 0
+    area: int | None
     for member in archive.infolist():
         if member.filename == "content.xml":
-            _check_ods(_chunks(archive, member), limits)
-        elif not _check_xlsx(_chunks(archive, member), text_lengths, limits):
-            _check_xlsx_without_addresses(_chunks(archive, member), limits)
+            area, cells = _measure_ods(_chunks(archive, member), limits)
+        else:
+            area, cells = _measure_xlsx(_chunks(archive, member), text_lengths, limits)
+        spanned += _area_by_counting(_chunks(archive, member), limits) if area is None else area
+        filled += cells
+    check_density(spanned, filled)
 
 
 def _allowed(limits: Limits) -> int:
@@ -60,6 +65,7 @@ def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes
             whole, bracket, tail = (rest + block).rpartition(b"<")
             yield whole
             rest = bracket + tail
+            _check_unpacked(len(rest), _HARMLESS_BYTES)  # no cell is that long
         yield rest
 
 
@@ -76,13 +82,14 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))
 
 
-def _check_xlsx(chunks: Iterator[bytes], text_lengths: list[int], limits: Limits) -> bool:
-    """Returns whether every filled cell gave its address, as those saved by spreadsheet programs do."""
-    height = width = text = 0
+def _measure_xlsx(chunks: Iterator[bytes], text_lengths: list[int], limits: Limits) -> tuple[int | None, int]:
+    """The cells spanned (None unless each gives its address, as spreadsheets write them) and those filled."""
+    height = width = text = filled = 0
     addressed = True
     long_texts = max(text_lengths) > _SHORT_TEXT
     for chunk in chunks:
         cells = _FILLED_CELL.findall(chunk)
+        filled += len(cells)
         letters = {letters for letters, _ in cells}
         addressed &= b"" not in letters
         width = max([width, *map(_column_number, letters)])
@@ -92,10 +99,10 @@ def _check_xlsx(chunks: Iterator[bytes], text_lengths: list[int], limits: Limits
             uses = _SHARED_TEXT_USE.findall(chunk)
             text += sum(text_lengths[int(use[:18]) % len(text_lengths)] for use in uses)
             _check_unpacked(text, _allowed(limits))
-    return addressed
+    return height * width if addressed else None, filled
 
 
-def _check_xlsx_without_addresses(chunks: Iterator[bytes], limits: Limits) -> None:
+def _area_by_counting(chunks: Iterator[bytes], limits: Limits) -> int:
     row = column = height = width = 0
     for chunk in chunks:
         for tag, letters, number in _ROW_OR_CELL.findall(chunk):
@@ -105,11 +112,12 @@ def _check_xlsx_without_addresses(chunks: Iterator[bytes], limits: Limits) -> No
                 column = _column_number(letters) or column + 1
                 height, width = max(height, row, int(number[:18] or 0)), max(width, column)
         limits.check_shape(height, width, spare_rows=SPARE_ROWS)
+    return height * width
 
 
-def _check_ods(chunks: Iterator[bytes], limits: Limits) -> None:
+def _measure_ods(chunks: Iterator[bytes], limits: Limits) -> tuple[int, int]:
     """ODS stores a run of equal cells or rows once, with a count; and all its sheets are loaded together."""
-    row = column = height = width = earlier_cells = text = 0
+    row = column = height = width = earlier_cells = text = filled = 0
     row_repeats = 1
     for chunk in chunks:
         pieces = _ODS_TAG.split(chunk)
@@ -125,9 +133,10 @@ def _check_ods(chunks: Iterator[bytes], limits: Limits) -> None:
             else:
                 column += repeats
                 if b"value" in attributes or b"formula" in attributes:
-                    height, width = row, max(width, column)
+                    height, width, filled = row, max(width, column), filled + 1
                     length = len(attributes) + len(content) + sum(map(int, _ODS_SPACES.findall(content)))
                     text += repeats * row_repeats * length
         limits.check_shape(height, width, spare_rows=SPARE_ROWS)
         limits.check_cells(earlier_cells + max(height - SPARE_ROWS, 0) * width)
         _check_unpacked(text, _allowed(limits))
+    return earlier_cells + height * width, filled

@@ -7,13 +7,14 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
+_TYPED = str.maketrans("’‘“”–—−", "''\"\"---")  # undo a word processor's replacements
 _ALWAYS_MISSING = frozenset(
     {"", "na", "n/a", "n.a", "nan", "<na>", "nat", "null", "unk", "missing", "?", "??", "???", ".", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv"}
 )
 # Among other words these may be real levels: "-" beside "+", "Unknown" beside the ethnic groups.
 _MISSING_AMONG_NUMBERS = frozenset(
-    {"-", "--", "---", "–", "—", "..", "...", "n/k", "nk", "n/r", "nr", "n/d", "k.a", "unkn", "unknown"}
+    {"-", "--", "---", "..", "...", "n/k", "nk", "n/r", "nr", "n/d", "k.a", "unkn", "unknown"}
     | {"not known", "not recorded", "not available", "not applicable", "not done", "not measured"}
     | {"not reported", "not stated", "no data", "no answer", "refused", "don't know", "unavailable"}
 )
@@ -33,6 +34,7 @@ _LAST = _MISSING_AMONG_NUMBERS | {"other", "others"}
 _ROMAN = {numeral: value for value, numeral in enumerate(("i", "ii", "iii", "iv", "v", "vi"), 1)}
 _ROMAN_NUMERAL = re.compile(r"\b(iv|vi?|i{1,3})(?=[abc]?$)")
 _NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
+_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|totale|totaal|totaux|sum|summe|somme|gesamt|all|overall)\b")
 _BOUND = re.compile(r"(<=?|≤|under|below)?(?:>=?|≥|over|above|[\[(])? ?(?=-?\d)")
 
 
@@ -51,7 +53,7 @@ def tidy(text: str) -> str:
 
 def key(text: str) -> str:
     """Spellings with the same key are the same word."""
-    folded = " ".join(unicodedata.normalize("NFKC", text).split()).casefold().replace("’", "'")
+    folded = " ".join(unicodedata.normalize("NFKC", text).split()).casefold().translate(_TYPED)
     return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
 
 
@@ -70,6 +72,10 @@ def is_missing_word(text: str, keep: Collection[str] = (), *, among_numbers: boo
     word = key(text)
     listed = word in _ALWAYS_MISSING or (among_numbers and word in _MISSING_AMONG_NUMBERS)
     return listed and word not in map(key, keep)
+
+
+def is_total_word(text: str) -> bool:
+    return bool(_TOTAL.match(key(text)))
 
 
 def natural_pair(levels: Iterable[str]) -> tuple[str, str] | None:

@@ -6,21 +6,20 @@ import zlib
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import python_calamine as calamine
 
 from firth_core.data.grid import Grid, UnreadableFileError, damaged, trimmed
 from firth_core.data.limits import SPARE_ROWS, Limits
-from firth_core.data.numbers import EITHER_MARK
+from firth_core.data.numbers import cell_text
 from firth_core.data.unpacking import check_archive
-from firth_core.data.words import label, quoted
+from firth_core.data.words import quoted
 from firth_core.errors import FirthError
 
 _NOTES_SHARE = 0.25
 """A sheet smaller than this share of the largest is taken for notes or a codebook."""
 
 
-def read_workbook(content: bytes, sheet: str | None, limits: Limits) -> Grid:
+def read_workbook(sheet: str | None, limits: Limits, content: bytes) -> Grid:
     try:
         has_merges = _inspect(content, limits)
         with calamine.load_workbook(io.BytesIO(content)) as book:
@@ -81,13 +80,5 @@ def _main_sheet(book: calamine.CalamineWorkbook, names: list[str]) -> str:
 
 
 def _as_text(cells: tuple[object, ...]) -> pa.Array:
-    texts = [
-        cell if isinstance(cell, str) else cell.value if isinstance(cell, calamine.CellError) else label(cell)
-        for cell in cells
-    ]
-    text = trimmed(pa.array(texts, pa.large_string()))
-    # A numeric cell is never in doubt, so 1.204 is passed on as 1.2040.
-    doubtful = pc.and_(
-        pc.match_substring_regex(text, EITHER_MARK), pa.array([isinstance(cell, float) for cell in cells])
-    )
-    return pc.if_else(doubtful, pc.utf8_replace_slice(text, 99, 99, "0"), text)
+    texts = [cell.value if isinstance(cell, calamine.CellError) else cell_text(cell) for cell in cells]
+    return trimmed(pa.array(texts, pa.large_string()))

@@ -72,7 +72,7 @@ def test_flags_reach_the_model(firth):
     )
     model = fc.fit_data(fc.read_data(FILES / "clean.csv"), **record["choices"])
     assert model.terms[-1] == "age (per 10) × smoker: no"
-    pd.testing.assert_frame_equal(pd.DataFrame(record["terms"]), model.summary(0.9).reset_index())
+    assert record["terms"] == model.summary(0.9).reset_index().to_dict("records")
     assert record["predicted_risk"]["flac"] == pytest.approx(model.predict(patient, method="flac")[0])
 
 

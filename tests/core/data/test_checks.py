@@ -179,3 +179,37 @@ def test_columns_outside_the_model_never_block_it(cohort):
 def test_errors_name_the_cause(cohort, change, choices, words):
     with pytest.raises(FirthError, match=words):
         fit_data(cohort.assign(**change), **SPEC.keywords() | choices)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        (">89", "89"),
+        ("<.5", ".5"),
+        ("about −3,5", "-3,5"),
+        ("(1.3)", "-1.3"),
+        ("1.3-", "-1.3"),
+        ("5-10", None),
+    ],
+)
+def test_the_number_offered_for_a_text(text, number):
+    choices = asked(with_x([*AGES, text]), ModelSpec("y", ["x"])).choices
+    assert [c.value for c in choices if c.option == "recode"] == ([(("x", text, number),)] if number else [])
+
+
+def test_a_likely_misspelling_is_pointed_out():
+    levels = ["Severe", "Stage II", "Group A"] * 8 + ["Sevre", "Stage III", "Group B"]
+    (note,) = fit_data(with_x(levels), "y").data_notes
+    assert "“Sevre”" in note
+
+
+def test_subtotals_of_grouped_data():
+    data = read_data(b"site,arm,died,n\nA,x,1,9\nA,z,3,8\nA,Total,4,17\nB,x,2,7\nB,z,5,6\nB,Total,7,13\n")
+    spec = ModelSpec("died", ["site", "arm"], total="n")
+    question = asked(data, spec)
+    assert question.rows == (4, 7)
+    assert [fit_data(data, **choice.apply(spec).keywords()).n for choice in question.choices] == [30, 60]
+
+
+def test_text_beside_numeric_cells_is_still_ambiguous():
+    assert asked(with_x([987, "1,204", 650, 800]), ModelSpec("y", ["x"])).kind == "decimal-mark"

@@ -60,8 +60,9 @@ def test_irregular_lines_count_too(extra):
         b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>',
         b"<row r='1048576'><c t='n' r='zz1048576' ><v>1</v></c></row>",
         b'<row r="1048576">' + b"<c/>" * 4_000 + b"<c><v>1</v></c></row>",
+        b'<row r="1000000"><c r="Z1000000"><v>1</v></c></row>',
     ],
-    ids=["addressed", "other spelling", "counted"],
+    ids=["addressed", "other spelling", "counted", "within the other limits"],
 )
 def test_a_far_cell_is_refused(files, row):
     with pytest.raises(LimitError, match="stray cell"):
@@ -75,6 +76,14 @@ def test_formatting_far_from_the_data_is_harmless(files):
         content, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb'ref="A1:\w+"', b'ref="A1:XFD1048576"', xml)
     )
     assert len(read_data(content)) == 60
+
+
+def test_a_false_count_of_shared_texts_is_harmless(workbook):
+    content = workbook(Data=[["a", "b"], [1, 2], [3, 4]])
+    content = edited(
+        content, "xl/sharedStrings.xml", lambda xml: xml.replace(b'ount="2"', b'ount="99999999999"')
+    )
+    assert read_data(content).shape == (2, 2)
 
 
 def test_a_workbook_that_unpacks_far_beyond_its_size(files):

@@ -80,6 +80,7 @@ CLUTTER = {
     "statistics": ([], [], ["Mean,61.9,,,0.48", "SD,9.7,,,0.5", "N,60,60,60,60"]),
     "footnotes": ([], [], ["", "* Age at entry, in years", "Source: ward 3"]),
     "legend": ([], [], ["", "Key,,,,1 = died", ",,,,0 = survived"]),
+    "summary block": ([], [], ["", "Deaths,30", "Mean age,61.9"]),
     "bare separators": ([], [], [",,,,", " ", ""]),
 }
 
@@ -94,6 +95,11 @@ def test_clutter_around_the_table(lines, cohort, workbook, name, form):
     assert_is_cohort(dataset.frame, cohort)
     assert dataset.frame.index[0] == len(above) + len(under) + 2
     assert bool(dataset.notes) == (name != "bare separators")
+
+
+@pytest.mark.parametrize("last", ["END", "Total,3717.9", "* simulated", "Source: ward 3, 2024"])
+def test_a_last_note_without_a_line_end_is_no_truncation(lines, cohort, last):
+    assert_is_cohort(read_data("\n".join([*lines, last]).encode()), cohort)
 
 
 def test_empty_rows_and_columns_and_a_repeated_header(lines, cohort):
@@ -115,6 +121,9 @@ def test_a_header_on_two_rows(lines, cohort):
         ["operation,deaths,n", "Partial,3,20", "Wedge,1,9", "Total,5,18"],
         ["id,age,died", "A,UNK,1", "B,70,0", "C,61,1", "D,,0"],
         ["arm,result", "drug,cured", "drug,ill", "placebo,ill", "placebo,cured"],
+        ["exposed,died", *["exposed,died", "unexposed,survived", "exposed,survived"] * 3],
+        ["arm,result", *["drug,cured"] * 150, *["placebo,ill"] * 150, "sham,lost"],
+        ["arm,result", "sham,lost", *["drug,cured", "placebo,ill"] * 5],
         ["dose,died", "1,0", "2,1", "3,1"],
         ["1,2024,died", "5,3,0", "6,2,1", "7,8,1", "9,1,0"],
         ["0,1,2,y", "5,3,1,0", "6,2,2,1", "7,8,3,1"],
@@ -189,6 +198,7 @@ def test_a_numeric_cell_of_a_workbook_is_never_ambiguous(workbook):
         (["Severe", "none", "Mild", "None", "None ", "Moderate"], ["None", "Mild", "Moderate", "Severe"]),
         (["Y", "yes", "yes", "1", "No", "No", "no.", "unknown"], ["No", "yes"]),
         (["White", "Unknown", "Black", "NA"], ["Black", "White", "Unknown"]),
+        (["St Mary's - East", "St Mary’s – East", "West"], ["St Mary's - East", "West"]),
         (["+", "-", "+"], ["-", "+"]),
         ([">65", "<50", "50-65"], ["<50", "50-65", ">65"]),
         ([">65", "≤65"], ["≤65", ">65"]),
@@ -333,3 +343,10 @@ def test_truncated_binary_files(files, name, share):
     content = (files / name).read_bytes()
     with pytest.raises(UnreadableFileError, match="truncated"):
         read_data(content[: int(share * len(content))])
+
+
+def test_a_damaged_file_that_crashes_its_native_reader(files):
+    content = bytearray((files / "labelled.sav").read_bytes())
+    content[285], content[694], content[1109], content[1892] = 0o71, 0o204, 0, 0o42
+    with pytest.raises(UnreadableFileError, match="SPSS file"):
+        read_data(bytes(content))
