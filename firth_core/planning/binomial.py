@@ -12,17 +12,17 @@ from firth_core.types import Floats, Ints
 TAIL = 1e-11
 """No tail that is skipped holds more probability than this."""
 
-_LOG_TAIL = -np.log(TAIL)
 
-
-def likely_range(*groups: tuple[Ints, float]) -> tuple[Ints, Ints]:
+def likely_range(*groups: tuple[Ints, float], tail: float | Floats = TAIL) -> tuple[Ints, Ints]:
     """The lowest likely total of events in groups of (size, risk), and how many totals are likely.
 
-    Bernstein's inequality bounds each tail of a sum of independent 0/1 variables by `TAIL`.
+    Bernstein's and Hoeffding's inequalities both bound each `tail` of a sum of independent 0/1 variables.
     """
     mean = sum(size * risk for size, risk in groups)
     variance = sum(size * risk * (1 - risk) for size, risk in groups)
-    reach = _LOG_TAIL / 3 + np.sqrt((_LOG_TAIL / 3) ** 2 + 2 * _LOG_TAIL * variance)
+    depth = -np.log(tail)
+    bernstein = depth / 3 + np.sqrt((depth / 3) ** 2 + 2 * depth * variance)
+    reach = np.minimum(bernstein, np.sqrt(depth / 2 * sum(size for size, _ in groups)))
     low = np.maximum(np.ceil(mean - reach), sum(size * (risk == 1) for size, risk in groups))
     high = np.minimum(np.floor(mean + reach), sum(size * (risk > 0) for size, risk in groups))
     return low.astype(np.intp), (high - low + 1).astype(np.intp)
@@ -80,7 +80,10 @@ def likely_splits(study: Study, sizes: Ints) -> tuple[Ints, Ints, Floats]:
     if study.design == "fixed":
         return np.arange(sizes.size), study.exposed_size(sizes), np.ones(sizes.size)
     owner, exposed = expand(*likely_range((sizes, study.exposed_share)))
-    return owner, exposed, Binomials(sizes, study.exposed_share).exactly(owner, exposed)
+    chance = Binomials(sizes, study.exposed_share).exactly(owner, exposed)
+    # The inequalities are not tight, and the splits that they keep needlessly hold less than a tail in all.
+    keep = chance * np.bincount(owner)[owner] > TAIL
+    return owner[keep], exposed[keep], chance[keep]
 
 
 def count_splits(study: Study, sizes: Ints) -> Ints:

@@ -15,7 +15,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from firth_core.errors import FirthError
-from firth_core.planning.binomial import Binomials, blocks, count_splits, expand, likely_range, likely_splits
+from firth_core.planning.binomial import (
+    TAIL,
+    Binomials,
+    blocks,
+    count_splits,
+    expand,
+    likely_range,
+    likely_splits,
+)
 from firth_core.planning.rejection import critical_counts
 from firth_core.planning.study import Study, Test
 from firth_core.types import Floats, Ints, Progress
@@ -47,7 +55,10 @@ def exact_power(study: Study, sizes: Ints, tests: Sequence[Test], progress: Prog
     for batch in blocks(work, 50 * _BLOCK):
         owner, exposed, weight = likely_splits(study, sizes[batch])
         unexposed = sizes[batch][owner] - exposed
-        low, count = likely_range((exposed, study.risk_exposed), (unexposed, study.risk_unexposed))
+        # Each split gets an equal part of the error allowed, so an improbable one needs few totals.
+        tail = np.minimum(TAIL / (weight * np.bincount(owner)[owner]), 0.01)
+        groups = (exposed, study.risk_exposed), (unexposed, study.risk_unexposed)
+        low, count = likely_range(*groups, tail=tail)
         given_split = np.empty((len(tests), owner.size))
         for part in blocks(count, _BLOCK):
             given_split[:, part] = _power_of_splits(

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,7 @@ class Plan:
     required: dict[Test, Requirement]
 
 
+@lru_cache(maxsize=16)
 def exact_limit(study: Study) -> int:
     """The round size up to which exact results come quickly enough for a page."""
     return _ROUND_SIZES[

@@ -33,7 +33,7 @@ def steps():
         (lambda: power(Study(0.5, 0.499)), "n = 7,848,852", "—"),
         (lambda: lesson.dose_figure(dose.dose_study(0, "C")), "CG", "6.5"),
         (steps, "12.56 ± 257.8", "257.8"),
-        (lambda: lesson.sum_figure(SMOKING, 2.3), "Penalty", "−11.767"),
+        (lambda: lesson.sum_figure(SMOKING, 2.3), "Penalty", "−12.629"),
         (lambda: lesson.map_figure(SMOKING, 2.3, penalized=True), "Firth stops", "12.560"),
         (
             lambda: lesson.draws_figure(

@@ -103,6 +103,14 @@ def test_the_boundary_sum_equals_the_sum_over_all_tables(test, risks, n, share):
     assert fc.power(*risks, n, share, test=test) == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.parametrize(("risks", "share"), [((0.4, 0.25), 0.5), ((0.05, 0.001), 0.9)])
+def test_the_random_design_is_a_mixture_of_fixed_ones(risks, share):
+    n = 250
+    fixed = [fc.power(*risks, n, exposed / n) for exposed in range(1, n)]
+    expected = stats.binom.pmf(range(1, n), n, share) @ fixed
+    assert fc.power(*risks, n, share, design="random") == pytest.approx(expected, abs=1e-10)
+
+
 def test_rare_events_in_big_groups_stay_exact():
     chance = np.outer(stats.binom.pmf(range(45), 50_000, 3e-4), stats.binom.pmf(range(45), 50_000, 1e-4))
     expected = sum(
