@@ -1,5 +1,7 @@
 """Why is the estimate infinite, and what does the penalty do?"""
 
+from pathlib import Path
+
 import streamlit as st
 
 from firth_ui.inputs import choice_field
@@ -24,6 +26,7 @@ with words:
 
 st.expander(f"**Check yourself.** {lesson.question}", key=f"answer{position}").markdown(lesson.answer)
 if last:
-    st.page_link("pages/table.py", label="Now try your own table", icon=":material/grid_view:")
+    table_page = Path(__file__).with_name("table.py")
+    st.page_link(table_page, label="Now try your own table", icon=":material/grid_view:")
 else:
     st.markdown(f"Next comes **{following}**: [go to the top](#lesson) and press Next.")

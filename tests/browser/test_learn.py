@@ -63,3 +63,5 @@ def test_next_walks_through_the_lesson_on_a_phone(server, visit):
         expect(page.get_by_role("heading", name=f"{number}. ")).to_be_in_viewport()
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     assert "exhibit=Pitfalls" in page.url
+    student.click(page.get_by_role("link", name="Now try your own table"))
+    assert "Firth odds ratio" in student.text()

@@ -84,5 +84,6 @@ def test_the_pitfalls():
     assert pitfalls.odds_ratios_without_events(np.array([10]), 3, 200).loc[10].tolist() == pytest.approx(
         np.exp([1.0035288, -3.9221647, 3.4340495])
     )
-    events = pitfalls.predicted_risks(fc.Table2x2(0, 10, 3, 200))["events"]
-    assert events.tolist() == pytest.approx([3, 10 * 0.5 / 11 + 203 * 3.5 / 204, 3, 3])
+    for size in range(2, 101):
+        events = pitfalls.predicted_risks(fc.Table2x2(0, size, 3, 200))["events"]
+        assert events.tolist() == pytest.approx([3, size * 0.5 / (size + 1) + 203 * 3.5 / 204, 3, 3])
