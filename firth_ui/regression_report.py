@@ -9,12 +9,14 @@ from firth_ui.charts.forest import ForestRow, forest_figure
 from firth_ui.charts.profile import profile_figure
 from firth_ui.document import Block, Figure, Heading, Report
 
+_ROWS_ON_A_PAGE = 20
 
-def forest(model: DataModel, level: float) -> Figure:
+
+def forest(model: DataModel, level: float, part: slice = slice(None)) -> Figure:
     labels = regression_text.term_labels(model)
     rows = [
         ForestRow(labels[row["term"]], row["adjusted_or"], row["adjusted_lower"], row["adjusted_upper"])
-        for row in regression_text.term_rows(model, level)
+        for row in regression_text.term_rows(model, level)[part]
     ]
     kind = "Adjusted odds ratios" if len(model.coding.predictors) > 1 else "Odds ratios"
     return forest_figure(f"{kind} of {regression_text.outcome_name(model)}", rows, level)
@@ -34,15 +36,16 @@ def term_figures(model: DataModel, term: str, level: float) -> tuple[Figure, Fig
 
 def report(model: DataModel, level: float, term: str, notes: Sequence[str], reading: str) -> Report:
     """`notes` say how the file was read, and `reading` is the Python expression that reads it."""
+    pages = range(0, len(model.coding.terms), _ROWS_ON_A_PAGE)
     blocks: list[Block] = [
         Heading("Results"),
         regression_text.results_paragraph(model, level),
         regression_text.odds_ratio_table(model, level),
-        forest(model, level),
+        *(forest(model, level, slice(start, start + _ROWS_ON_A_PAGE)) for start in pages),
         Heading("Methods"),
         regression_text.methods_paragraph(model, level),
         *([Heading("How the file was read"), *notes] if notes else []),
-        Heading("Maximum likelihood and Firth's method"),
+        Heading("Diagnostics"),
         regression_text.maximum_likelihood_table(model, level),
         *term_figures(model, term, level),
         Heading("References"),
@@ -50,6 +53,8 @@ def report(model: DataModel, level: float, term: str, notes: Sequence[str], read
         citations.HEINZE,
     ]
     data = model.odds_ratio_table(level).assign(confidence_level=level)
+    # Behind its variable's name, a level such as =1+1 needs no apostrophe to stay text in a CSV file.
+    data["level"] = (data["variable"] + ": " + data["level"]).where(data["level"] != "", "")
     title = f"Firth logistic regression of {model.spec.outcome}"
     return Report(title, blocks, data, _script(model, level, reading))
 

@@ -42,10 +42,11 @@ def verdict(model: DataModel, level: float) -> tuple[str, str]:
     labels = term_labels(model)
     infinite = [term for term in labels if term in separation.infinite]
     reason = f"{_separating_counts(model)} Maximum likelihood has no finite estimate for "
-    reason += _some([labels[term] for term in infinite])
     if len(infinite) == 1:
         row = next(row for row in term_rows(model, level) if row["term"] == infinite[0])
-        reason += f". Firth's odds ratio is {_estimate(row, 'adjusted')}"
+        reason += f"“{labels[infinite[0]]}”. Firth's odds ratio is {_estimate(row, 'adjusted')}"
+    else:
+        reason += f"{formatting.plural(len(infinite), 'term')}, so report Firth's odds ratios"
     return f"{separation.kind.capitalize()} separation by {_some(list(columns))}", f"{reason}."
 
 
@@ -130,7 +131,7 @@ def missing_data(model: DataModel) -> str:
     is_grouped = model.spec.count or model.spec.total
     subjects = f", standing for {formatting.plural(dropped.subjects, 'subject')}," if is_grouped else ""
     return (
-        f"{formatting.count(dropped.rows)} of {formatting.plural(dropped.of, 'row')}{subjects} "
+        f"Of {formatting.plural(dropped.of, 'row')}, {formatting.count(dropped.rows)}{subjects} "
         f"{'was' if dropped.rows == 1 else 'were'} left out for missing values ({counts})."
     )
 

@@ -25,6 +25,7 @@ _GRID_STYLE = """<style>
 .st-key-counts > * { min-width: 0; }
 .st-key-outcome { grid-area: 1/1; } .st-key-exposed { grid-area: 2/1; } .st-key-unexposed { grid-area: 3/1; }
 .st-key-counts > :last-child, .st-key-counts .stHtml { display: contents; }
+.st-key-counts input::placeholder { color: inherit; }
 .st-key-counts b { padding: 0.2rem 0 0.2rem 0.8rem; font-weight: 600; overflow-wrap: anywhere; }
 </style>"""
 _HEADINGS = {"1/2": "Yes", "1/3": "No", "1/4": "Total", "4/1": "Total"}  # by row and column

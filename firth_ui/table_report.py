@@ -42,7 +42,7 @@ def report(analysis: TableAnalysis, names: Names) -> Report:
         table_text.sentence(analysis, names),
         table_text.counts_table(table, names),
         ". ".join(table_text.verdict(table, names)),
-        table_text.odds_ratio_table(comparison.odds_ratios, level, names),
+        table_text.odds_ratio_table(analysis, comparison.odds_ratios, names),
         table_text.tests_table(comparison),
         table_text.risks_table(analysis, names),
         Heading("Methods"),

@@ -149,7 +149,7 @@ def counts_table(table: Table2x2, names: Names) -> Table:
     return Table("Counts", header, [[name, *map(formatting.count, counts)] for name, *counts in rows])
 
 
-def odds_ratio_table(results: dict[str, OddsRatio], level: float, names: Names) -> Table:
+def odds_ratio_table(analysis: TableAnalysis, results: dict[str, OddsRatio], names: Names) -> Table:
     rows = [
         [
             METHOD_NAMES[key],
@@ -158,8 +158,12 @@ def odds_ratio_table(results: dict[str, OddsRatio], level: float, names: Names) 
         ]
         for key, found in results.items()
     ]
-    header = ["Method", f"Odds ratio ({formatting.level(level)} CI)", "p"]
-    return Table(f"Odds ratio of {names.outcome}, {names.contrast}", header, rows, bold_rows=frozenset({0}))
+    header = ["Method", f"Odds ratio ({formatting.level(analysis.level)} CI)", "p"]
+    slope = analysis.model.summary(analysis.level).iloc[1]
+    coef, se = formatting.fixed(slope["coef"], 4), formatting.fixed(slope["se"], 4)
+    note = f"Firth's log odds ratio is {coef}, with a standard error of {se}."
+    caption = f"Odds ratio of {names.outcome}, {names.contrast}"
+    return Table(caption, header, rows, note, bold_rows=frozenset({0}))
 
 
 def tests_table(comparison: Comparison) -> Table:

@@ -37,13 +37,13 @@ with answer:
     show_copyable(table_text.sentence(analysis, names))
 
 left, right = st.columns(2, gap="medium")
-with left:
+with left, user_errors():
     if table.separation == "none":
         st.header("Both methods settle", anchor=False)
     else:
         st.header("Maximum likelihood never settles", anchor=False)
     show_figure(table_report.divergence(analysis, names), key="divergence")
-with right:
+with right, user_errors():
     st.header("Where the interval comes from", anchor=False)
     show_figure(table_report.profile(analysis, names), key="profile")
 
@@ -55,7 +55,7 @@ if methods.open:
     )
     left, right = methods.columns(2, gap="medium")
     with left:
-        show_table(table_text.odds_ratio_table(comparison.odds_ratios, level, names), caption=True)
+        show_table(table_text.odds_ratio_table(analysis, comparison.odds_ratios, names), caption=True)
         show_table(table_text.tests_table(comparison), caption=True)
     with right:
         show_figure(table_report.forest(comparison, level), key="forest")

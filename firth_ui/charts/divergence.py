@@ -52,11 +52,11 @@ def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 35
 @base.cached_spec
 def _spec(height: int) -> Any:
     lines = base.layer("steps").mark_line(strokeWidth=2.5).encode(**base.method_style())
-    scale, panel = alt.Scale(nice=False), (height - 146) // 2
+    scale, panel = alt.Scale(nice=False), (height - 150) // 2
     ticks = "sequence(0, domain('x')[1] + 1, ceil(domain('x')[1] / 10))"
     estimate = lines.encode(
         x=alt.X("step:Q", scale=scale, axis=None),
-        y=alt.Y("coef:Q", title="Log odds ratio", axis=alt.Axis(tickCount=4, minExtent=42)),
+        y=alt.Y("coef:Q", title="Log odds ratio", axis=alt.Axis(tickCount=4, minExtent=42, grid=False)),
     )
     error = lines.encode(
         x=alt.X(
@@ -69,7 +69,7 @@ def _spec(height: int) -> Any:
             "se:Q",
             title="Standard error",
             scale=alt.Scale(type="log"),
-            axis=alt.Axis(tickCount=3, format=",~g", minExtent=42),
+            axis=alt.Axis(tickCount=3, format=",~g", minExtent=42, grid=False),
         ),
     )
     panels = (chart.properties(height=panel) for chart in (estimate, error))

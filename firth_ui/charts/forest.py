@@ -12,6 +12,7 @@ from firth_ui.charts import base
 from firth_ui.document import Dataset, Figure, Table
 
 _ROW_HEIGHT = 36
+_LONG_LABEL = 36
 _LETTER = 6  # pixels
 _REACH = 10  # on the log scale, past the outermost estimate; a longer interval ends in an arrow
 
@@ -42,10 +43,12 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
         for (i, j), value in np.ndenumerate(logs)
         if value < low or value > high or (j == 0 and not np.isnan(value))
     ]
+    # Cutting a long label short would lose the level, which is what tells a variable's rows apart.
+    labels = [row.label.replace(": ", ":\n", len(row.label) > _LONG_LABEL) for row in rows]
     data: dict[str, Dataset] = {
         "rows": {
             "row": np.arange(len(rows), dtype=float),
-            "label": [row.label for row in rows],
+            "label": labels,
             "text": texts,
             "log_or": drawn[:, 1],
             "upper": drawn[:, 2],
@@ -67,7 +70,7 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
         f"Forest plot of odds ratios with {formatting.level(level)} confidence intervals, on a log axis."
     )
     numbers = Table(title, ["", heading], [[row.label, text] for row, text in zip(rows, texts, strict=True)])
-    sizes = {"count": len(rows), "labels": _room(row.label for row in rows), "values": _room(texts)}
+    sizes = {"count": len(rows), "labels": _room("\n".join(labels).split("\n")), "values": _room(texts)}
     params = [{"name": f"forest_{name}", "value": size} for name, size in sizes.items()]
     spec = {**_spec(heading), "params": params, "height": len(rows) * _ROW_HEIGHT + 60}
     return Figure(title, alt_text, spec, data, lambda: numbers, finding)
@@ -91,8 +94,17 @@ def _spec(heading: str) -> alt.TopLevelMixin:
     )
     color = alt.Color("color:N", scale=None)
     lines = base.layer("rows").encode(y=y)
-    text: dict[str, Any] = {"color": base.TEXT_COLOR, "dy": alt.ExprRef(f"{wide} ? 0 : -13"), "fontSize": 12}
-    room = alt.ExprRef(f"{wide} ? {label_room} - 6 : width - 10 - {_LETTER} * length(datum.text)")
+    text: dict[str, Any] = {"color": base.TEXT_COLOR, "fontSize": 12}
+    parts = "split(datum.label, '\\n')"
+    letters = f"floor(width / {_LETTER}) - length(datum.text)"
+    label = lines.mark_text(
+        text=alt.ExprRef(f"{wide} ? {parts} : truncate(join({parts}, ' '), {letters}, 'center')"),
+        dy=alt.ExprRef(f"!({wide}) ? -13 : length({parts}) > 1 ? -7 : 0"),
+        limit=alt.ExprRef(f"{wide} ? {label_room} : 0"),
+        align="left",
+        x=0,
+        **text,
+    )
     return alt.layer(
         base.layer("range").mark_point(opacity=0, aria=False).encode(x=x),
         base.no_effect_line(x),
@@ -100,6 +112,8 @@ def _spec(heading: str) -> alt.TopLevelMixin:
         base.layer("marks")
         .mark_point(filled=True, size=110, opacity=1)
         .encode(x=x, y=y, color=color, shape=alt.Shape("shape:N", scale=None)),
-        lines.mark_text(align="left", x=0, limit=room, **text).encode(text="label:N"),
-        lines.mark_text(align="right", x="width", **text).encode(text="text:N"),
+        label,
+        lines.mark_text(align="right", x="width", dy=alt.ExprRef(f"{wide} ? 0 : -13"), **text).encode(
+            text="text:N"
+        ),
     )

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> Output:
     blocks: list[Table | str] = [
         table_text.counts_table(table, names),
         verdict,
-        table_text.odds_ratio_table(ratios, args.level, names),
+        table_text.odds_ratio_table(analysis, ratios, names),
     ]
     notes = []
     if args.format != "text":  # the text says these already

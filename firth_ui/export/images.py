@@ -14,6 +14,7 @@ from firth_ui.document import Figure
 from firth_ui.export import printable
 
 WIDTH = 680
+_MOST_PIXELS = 10_000
 _PRINT_STYLE = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     "view": {"stroke": None},
@@ -37,8 +38,8 @@ def to_svg(figure: Figure) -> str:
 
 
 def to_png(figure: Figure) -> bytes:
-    """About 300 dots an inch across a page."""
-    return vl_convert.svg_to_png(to_svg(figure), scale=3)
+    """About 300 dots an inch across a page, or fewer for a figure many pages long."""
+    return vl_convert.svg_to_png(to_svg(figure), scale=min(3, _MOST_PIXELS / figure.spec.get("height", 1)))
 
 
 def to_zip(figures: Iterable[Figure]) -> bytes:

@@ -7,7 +7,8 @@ import docx
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
-from docx.shared import Inches, Pt
+from docx.oxml.ns import qn
+from docx.shared import Inches, Pt, RGBColor
 
 from firth_ui.document import Figure, Heading, Report, Table
 from firth_ui.export import printable
@@ -22,7 +23,8 @@ def to_word(report: Report) -> bytes:
     properties.title, properties.author, properties.comments = printable(report.title)[:255], "", ""
     properties.created = properties.modified = datetime.now(UTC)
     document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
-    document.styles["Normal"].font.name = "Calibri"
+    normal, caption = (document.styles[name].font for name in ("Normal", "Caption"))
+    normal.name, normal.size, caption.color.rgb = "Arial", Pt(10), RGBColor(0, 0, 0)
     document.add_heading(printable(report.title), 1)
     for block in report.blocks:
         match block:
@@ -43,12 +45,11 @@ def _add_table(document: Document, table: Table) -> None:
     document.add_paragraph(printable(table.caption), "Caption").paragraph_format.keep_with_next = True
     grid = document.add_table(0, len(table.header), "Light Shading")
     grid.autofit = False
-    needs = [
-        4 + min(34, max(*(len(row[j]) for row in table.rows), *map(len, name.split()), 0))
-        for j, name in enumerate(table.header)
-    ]
-    for column, need in zip(grid.columns, needs, strict=True):
-        column.width = Inches(_TEXT_WIDTH * need / sum(needs))
+    for look in grid._tbl.tblPr.xpath("w:tblLook"):  # rules alone, as journals print them: no banding
+        look.set(qn("w:noHBand"), "1")
+        look.set(qn("w:val"), "0620")
+    for column, width in zip(grid.columns, _widths(table), strict=True):
+        column.width = Inches(width)
     for i, texts in enumerate([table.header, *table.rows], -1):
         row = grid.add_row()
         if i < 0:  # repeat the header on every page
@@ -65,10 +66,19 @@ def _add_table(document: Document, table: Table) -> None:
     document.add_paragraph().add_run(printable(table.note)).font.size = Pt(9)
 
 
+def _widths(table: Table) -> list[float]:
+    """Inches. Numbers get the room to stay on one line, and the first column takes what is left."""
+    letters = [
+        max([*(len(row[j]) for row in table.rows), *map(len, name.split()), min(len(name), 22)])
+        for j, name in enumerate(table.header)
+    ]
+    widths = [0.2 + 0.062 * count for count in letters[1:]]
+    widths.insert(0, max(1.0, _TEXT_WIDTH - sum(widths)))
+    return [width * _TEXT_WIDTH / sum(widths) for width in widths]
+
+
 def _add_figure(document: Document, figure: Figure) -> None:
     picture = document.add_picture(BytesIO(to_png(figure)), width=Inches(_TEXT_WIDTH))
-    if picture.height > Inches(8):  # a long forest plot must still fit on a page
-        picture.width, picture.height = int(picture.width * Inches(8) / picture.height), Inches(8)
     picture._inline.docPr.set("descr", printable(figure.alt))
     document.paragraphs[-1].paragraph_format.keep_with_next = True
-    document.add_paragraph(printable(figure.caption), "Caption")
+    document.add_paragraph(style="Caption").add_run(printable(figure.caption)).bold = False

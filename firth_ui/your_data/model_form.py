@@ -93,7 +93,7 @@ def _event_input(workspace: Workspace, dataset: Dataset, columns: Columns) -> No
     def natural_event(_: object) -> str | None:
         with suppress(FirthError):  # the fit raises it again, beside the choices that settle it
             return outcome_column(dataset.frame, spec)[1] if has_event else None
-        return None
+        return spec.event if spec.event in levels else None
 
     event = workspace.remember("event", spec, "Checking the outcome", natural_event)
     st.selectbox(

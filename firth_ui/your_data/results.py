@@ -8,7 +8,7 @@ import streamlit as st
 
 from firth_core.data import DataModel, Predictor
 from firth_core.types import Progress
-from firth_ui import formatting, regression_report, regression_text
+from firth_ui import citations, formatting, regression_report, regression_text
 from firth_ui.display import literal, show_copyable, show_figure, show_table, show_verdict, user_errors
 from firth_ui.document import Figure, Table
 from firth_ui.inputs import mirror
@@ -86,6 +86,8 @@ def show_views(workspace: Workspace, found: Answer) -> None:
             show_copyable(regression_text.methods_paragraph(model, level))
             st.subheader("Results", anchor=False)
             show_copyable(regression_text.results_paragraph(model, level))
+            st.subheader("References", anchor=False)
+            show_copyable(f"{citations.FIRTH}\n{citations.HEINZE}")
 
 
 def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
@@ -110,7 +112,7 @@ def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
 
 def _show_risk(workspace: Workspace, model: DataModel) -> None:
     left, right = st.columns([3, 2], gap="medium")
-    with left, st.container(horizontal=True):
+    with left, st.container(horizontal=True, vertical_alignment="bottom"):
         patient = {predictor.name: _patient_input(predictor) for predictor in model.coding.predictors}
     with right, user_errors():
         method = st.radio(

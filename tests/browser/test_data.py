@@ -76,6 +76,8 @@ def test_pasted_cells_with_awkward_names_show_as_themselves(visitor):
     assert "dose[mg] (per 1)" in visitor.charts()[0]
     book = openpyxl.load_workbook(io.BytesIO(visitor.download("Excel table")))
     assert names <= {cell.value for sheet in book for row in sheet for cell in row if cell.data_type == "s"}
+    in_csv = pd.read_csv(io.BytesIO(visitor.download("CSV table")))["level"].dropna()
+    assert set(in_csv) == {f"age.years: {level}" for level in levels}
 
     visitor.click(page.get_by_role("tab", name="Profile and steps"))
     before = visitor.charts()
