@@ -140,7 +140,8 @@ def _estimate_sums(cells: Cells, chance: Floats, truth: float, level: float) -> 
         error = forms.log_odds_ratio(*table) - truth
         return summed(chance[which], error, error**2 <= critical * forms.woolf_se(*table) ** 2)
 
-    covered = forms.firth_profile_deviance(a, b, c, d, truth) <= critical
+    # No interval reaches ±200, and an odds ratio much further out would overflow.
+    covered = forms.firth_profile_deviance(a, b, c, d, np.clip(truth, -200, 200)) <= critical
     plain = woolf(full, 0)
     return np.array(
         [

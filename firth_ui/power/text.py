@@ -52,7 +52,7 @@ def chance(probability: float) -> str:
     """A computed probability, with no more digits than a planner can use."""
     if math.isnan(probability):
         return NO_VALUE
-    return "< 0.1%" if probability < 0.0005 else "> 99.9%" if probability >= 0.9995 else percent(probability)
+    return "< 0.1%" if probability < 0.001 else "> 99.9%" if probability > 0.999 else percent(probability)
 
 
 def assumed(proportion: float) -> str:

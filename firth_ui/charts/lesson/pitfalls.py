@@ -47,7 +47,9 @@ def _ratio_spec() -> alt.TopLevelMixin:
         ),
         base.layer("now").mark_rule(color=base.TEXT_COLOR, aria=False).encode(y=alt.YDatum(1)),
         now.mark_circle(color=base.FIRTH_COLOR, size=130, opacity=1, aria=False),
-        now.mark_text(dy=-16, dx=8, fontWeight=600, **LABEL).encode(text="label:N"),
+        now.mark_text(
+            dy=alt.ExprRef("datum.odds_ratio > 1 ? -16 : 18"), dx=8, fontWeight=600, **LABEL
+        ).encode(text="label:N"),
         height=TALL,
         title="Firth's odds ratio and 95% interval",
     )
@@ -103,7 +105,7 @@ def _risks_spec() -> alt.TopLevelMixin:
     )
     return finished(
         bars.mark_bar(aria=False).encode(color=color),
-        bars.mark_text(align="left", dx=5, **LABEL).encode(text="label:N"),
+        bars.mark_text(align="left", dx=5, baseline="middle", **LABEL).encode(text="label:N"),
         height=TALL,
         title="Observed and predicted risks",
     )

@@ -69,6 +69,10 @@ def test_an_infinite_true_odds_ratio_has_no_bias():
     assert found.tests.loc["wald", "power"] == 0
 
 
+def test_a_vanishing_risk_is_never_covered():
+    assert fc.operating_characteristics(0.5, 1e-300, 20).estimates.loc["firth", "coverage"] == 0
+
+
 def test_a_study_too_small_for_any_estimate():
     assert (fc.operating_characteristics(0.5, 0.2, 1).estimates["no_estimate"] == 1).all()
 
