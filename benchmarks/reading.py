@@ -8,6 +8,7 @@ import time
 import zipfile
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,8 +30,12 @@ def cohort(rows: int) -> pd.DataFrame:
     )
 
 
-def measurements(rows: int, draw: Callable[..., np.ndarray]) -> pd.DataFrame:
+def measurements(rows: int, draw: Callable[..., Any]) -> pd.DataFrame:
     return pd.DataFrame(draw(size=(rows, 20))).add_prefix("x")
+
+
+def read_with_pandas(content: bytes) -> pd.DataFrame:
+    return pd.read_csv(io.BytesIO(content))
 
 
 def fastest(work: Callable[[], object], repeats: int) -> float:
@@ -72,6 +77,7 @@ def main() -> None:
         "Cohort, 100,000 × 5": cohort(100_000),
         "Decimals, 100,000 × 20": measurements(100_000, rng.normal).round(2),
         "0/1 columns, 100,000 × 20": measurements(100_000, partial(rng.integers, 0, 2)),
+        "Yes/no columns only, 100,000 × 20": measurements(100_000, partial(rng.choice, ["yes", "no"])),
         "Cohort, 1,000,000 × 5": cohort(1_000_000),
     }
     print("| Clean CSV | pandas.read_csv | read_data | Ratio |\n|---|---:|---:|---:|")
@@ -79,7 +85,7 @@ def main() -> None:
         content = table.to_csv(index=False).encode()
         numbers = table.select_dtypes("number")
         np.testing.assert_array_equal(fc.read_data(content)[numbers.columns], numbers)
-        theirs = fastest(lambda content=content: pd.read_csv(io.BytesIO(content)), 5)
+        theirs = fastest(partial(read_with_pandas, content), 5)
         ours = fastest(partial(fc.read_data, content), 5)
         print(f"| {name} | {1000 * theirs:.0f} ms | {1000 * ours:.0f} ms | {ours / theirs:.1f}× |")
     print("\n| Workbook | Size | Refused in |\n|---|---:|---:|")

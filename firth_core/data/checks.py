@@ -12,7 +12,7 @@ from firth_core.data.numbers import parse_numbers
 from firth_core.data.questions import Choice, DataQuestion, QuestionKind
 from firth_core.data.spec import ModelSpec
 from firth_core.data.suspicion import is_identifier, missing_codes
-from firth_core.data.words import is_total_word, key, label, natural_pair, quoted, row_list, same_value
+from firth_core.data.words import YES, is_total_word, key, label, natural_pair, quoted, row_list, same_value
 from firth_core.errors import FirthError
 from firth_core.types import Flags, Floats
 
@@ -34,6 +34,7 @@ def predictor_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
         raise FirthError(
             f"“{name}” has {column.values.nunique():,} different values, too many for categories."
         )
+    _require_no_tick_box(column)
     real = values_for(name, spec.real)
     codes = [code for code in missing_codes(column) if not any(same_value(code, value) for value in real)]
     if codes:
@@ -87,6 +88,7 @@ def outcome_column(data: pd.DataFrame, spec: ModelSpec) -> tuple[Column, str, st
         )
     event = None if spec.event is None else find_level(spec.event, levels, codes)
     if len(levels) == 1:
+        _require_no_tick_box(column)
         raise FirthError(
             f"The outcome “{name}” is always “{levels[0]}”. An odds ratio needs both events and non-events."
         )
@@ -174,6 +176,21 @@ def _require_numbers(column: Column, *, offer_categories: bool) -> None:
         )
         choices = [Choice(f"“{text}” is {number}", "decimal", mark) for mark, number in readings.items()]
         raise _question("decimal-mark", message, column, column.doubtful, choices)
+
+
+def _require_no_tick_box(column: Column) -> None:
+    empty = column.values.isna().to_numpy()
+    if not empty.any() or column.values.nunique() != 1:
+        return
+    (tick,) = _found(column, ~empty)
+    if key(tick) in YES | {"x", "✓", "✔"}:
+        name, rows, no = column.name, column.values.index[empty].tolist(), "0" if tick == "1" else "no"
+        message = (
+            f"“{name}” is always “{tick}”, or else empty ({row_list(rows)}), so it gives no odds ratio. "
+            f"Does an empty cell mean “{no}”?"
+        )
+        choice = Choice(f"Read empty cells as “{no}”", "recode", ((name, "", no),))
+        raise DataQuestion("tick-box", message, name, (tick,), rows[:_MOST_ROWS_KEPT], [choice])
 
 
 def _missing_code_question(column: Column, codes: Sequence[str]) -> DataQuestion:

@@ -30,7 +30,7 @@ _DATE = (
     rf"(?i)^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- ]?{_MONTH}[- ]?\d{{2,4}}"
     rf"|{_MONTH} \d\d?,? \d{{4}})(?:[ T].*)?$"
 )
-_STARTS_AS_NUMBER = re.compile(r"[-+−$€£]? ?[.,]?\d")
+_STARTS_AS_NUMBER = re.compile(r"('|=\")?[-+−$€£]? ?[.,]?\d")
 _GRADE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(\+|[a-c]|or more|- ?\d+)")
 _WITH_UNIT = r"^(?P<before>[$€£]?) ?(?P<number>[-+]?[\d.,]+) ?(?P<after>(?:[%°€\pL][^\s+<>]{0,11})?)$"
 
@@ -107,7 +107,9 @@ class TextCells:
         present = self.text.drop_null()
         self.sample = present.take(np.arange(0, len(present), len(present) // _SAMPLE + 1))
         self.distinct = self.sample.unique()
-        if any(_STARTS_AS_NUMBER.match(cell) for cell in self.distinct[:200].to_pylist()):
+        glance = self.sample[:: len(self.sample) // 50 + 1].to_pylist()
+        self.is_dates = 2 * sum(bool(re.match(_DATE, cell)) for cell in glance) > len(glance)
+        if not self.is_dates and any(map(_STARTS_AS_NUMBER.match, self.distinct[:200].to_pylist())):
             self.numbers = parse_numbers(self.text)
             if len(self.distinct) > 10 and not self.numbers.valid.any():
                 self.numbers = parse_numbers(self._without_unit())
@@ -144,10 +146,7 @@ class TextCells:
                 return Column(name, "number", values, tuple(missing.items()), (), self.unit, strays, doubtful)
         if not len(self.sample):
             return Column(name, "empty", pd.Series(np.nan, index))
-        if (
-            kind is None
-            and np.mean([bool(re.match(_DATE, cell)) for cell in self.sample[:50].to_pylist()]) > 0.5
-        ):
+        if kind is None and self.is_dates:
             return Column(name, "date", self._series(index))
         encoded = self.text.dictionary_encode() if len(self.distinct) <= MOST_LEVELS else None
         if encoded is None or len(encoded.dictionary) > 4 * MOST_LEVELS:

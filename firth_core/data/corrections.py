@@ -113,11 +113,12 @@ def _changed(
             if replacement is None and (n := int((positions == position).sum())):
                 found[label(distinct[position])] = n
             new[position] = replacement
-    if new == distinct.tolist():
+    new.append(changes.get(""))  # a missing value has the position -1
+    if new == [*distinct.tolist(), None]:
         return values, {}
     if values.dtype.kind in "iuf" and not any(changes.values()):
-        return pd.Series(np.array([*new, None], dtype=float)[positions], values.index), found
-    result = pd.Series(np.array([*new, None], dtype=object)[positions], values.index)
+        return pd.Series(np.array(new, dtype=float)[positions], values.index), found
+    result = pd.Series(np.array(new, dtype=object)[positions], values.index)
     if is_category:
         levels = [level for level in dict.fromkeys(new) if level is not None]
         result = result.astype(pd.CategoricalDtype(levels, values.cat.ordered))

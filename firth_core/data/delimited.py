@@ -76,7 +76,7 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
 def _separator(text: str) -> str:
     if hint := _SEPARATOR_HINT.match(text):
         return hint[1]
-    lines = [line for line in text[:_SAMPLE_CHARACTERS].splitlines() if line.strip()]
+    lines = [line for line in text[:_SAMPLE_CHARACTERS].replace("\0", "").splitlines() if line.strip()]
     sample = "\n".join(lines[:_SAMPLE_LINES])
     candidates = [mark for mark in ",;\t|" if mark in sample]
     if len(candidates) > 1:

@@ -16,7 +16,7 @@ from firth_core.types import Flags, Ints
 
 _SAMPLE_ROWS = 100
 _END_ROWS = 35
-_NUMBER = re.compile(r"[-+−$€£]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s?%?", re.IGNORECASE)
+_NUMBER = re.compile(r"""('|=")?[-+−$€£]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s?[%"]?""", re.IGNORECASE)
 _REMARK = re.compile(r":$|^# ?\w.* |^sep=|^```")
 _FOOTNOTE = re.compile(r"^[*†‡#]|:( |$)")
 _STATISTIC = re.compile(
@@ -100,6 +100,8 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
 
     units = _leading_asides(grid, body[:3], habits) if header_row else body[:0]
     body = body[len(units) :]
+    has_total_on_top = len(body) > 3 and _is_total_on_top(grid, body, habits)
+    top_total, body = body[: int(has_total_on_top)], body[int(has_total_on_top) :]
     _check_ending(grid, body)
     footer = _footer(grid, body, habits)
     body = body[: len(body) - len(footer)]
@@ -127,6 +129,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     skipped = (
         (above, "above the header"),
         (units, "under the header (units or descriptions)"),
+        (top_total, "(totals)"),
         (blank, "(empty)"),
         (repeats, "(the header again)"),
         (footer, "below the data (totals or notes)"),
@@ -176,6 +179,11 @@ def _leading_asides(grid: Grid, positions: Ints, habits: _Habits) -> Ints:
 
 def _are_units(row: list[str]) -> bool:
     return any(re.search(r"^[(\[%-]|/|^(years?|yrs|days|kg|cm|mg|mm)$", key(cell)) for cell in row)
+
+
+def _is_total_on_top(grid: Grid, body: Ints, habits: _Habits) -> bool:
+    (row,) = grid.rows(body[:1])
+    return is_total_word(next(filter(None, row))) and _is_summary(grid, row, body[1:], habits)
 
 
 def _footer(grid: Grid, body: Ints, habits: _Habits) -> Ints:
@@ -230,8 +238,9 @@ def _adds_up(grid: Grid, row: list[str], earlier: Ints, habits: _Habits, minimum
 def _repeats(grid: Grid, header: list[str], body: Ints) -> Ints:
     first = next(position for position, name in enumerate(header) if name)
     candidates = np.flatnonzero(flags(pc.equal(grid.columns[first], header[first])))
-    same: Ints = candidates[np.array([row == header for row in grid.rows(candidates)], dtype=bool)]
-    return same[(same >= body[0]) & (same <= body[-1])]
+    same = candidates[np.array([row == header for row in grid.rows(candidates)], dtype=bool)]
+    repeats: Ints = same[(same >= body[0]) & (same <= body[-1])]
+    return repeats
 
 
 def _names(header: list[str], in_use: list[int]) -> dict[int, str]:

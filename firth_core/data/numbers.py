@@ -1,5 +1,6 @@
 """Numbers written as text, with any decimal mark and grouping of thousands."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,16 +67,29 @@ def cell_text(value: object) -> str:
 
 
 def parse_numbers(cells: pa.Array) -> Numbers:
-    """`cells` are trimmed text, null where empty."""
+    """`cells` are trimmed large strings, null where empty."""
     try:
-        return _plain(cells)
+        return _plain(_without_words(cells))
     except pa.ArrowInvalid:
         cells = pc.replace_substring(pc.utf8_normalize(cells.fill_null(""), "NFKC"), "−", "-")
+    cells = pc.utf8_trim(cells, "'=\"")  # '62.4 and ="62.4" are how spreadsheets mark a number as text
     point, comma = _under(cells, "."), _under(cells, ",")
     doubtful = np.isfinite(point) & np.isfinite(comma) & (point != comma)
     marks = {mark for mark, one, other in ((".", point, comma), (",", comma, point)) if _alone(one, other)}
     written = {mark for mark in ".," if pc.any(pc.match_substring(cells.filter(doubtful), mark)).as_py()}
     return Numbers(point, comma, doubtful, frozenset(marks), frozenset(written))
+
+
+def _without_words(cells: pa.Array) -> pa.Array:
+    """Blank out NA and the like, found by their last byte, so that they do not force the slow way."""
+    ends = np.frombuffer(cells.buffers()[1], np.int64)[cells.offset + 1 : cells.offset + len(cells) + 1]
+    last = np.frombuffer(cells.buffers()[2] or b"0", np.uint8).take(ends - 1, mode="clip")
+    is_word = last - np.uint8(ord("0")) > 9
+    if not is_word.any() or any(
+        re.search(r"\d", word or "") for word in cells.filter(is_word).unique().to_pylist()
+    ):
+        return cells
+    return pc.if_else(is_word, None, cells)
 
 
 def _plain(cells: pa.Array) -> Numbers:

@@ -27,7 +27,8 @@ def stage(progress: Progress | None, start: float, end: float) -> Progress | Non
 def odds_ratio_table(
     design: Design, adjusted: FirthFit, crude: Mapping[str, FirthFit], level: float, progress: Progress | None
 ) -> pd.DataFrame:
-    summary = adjusted.summary(level, progress=stage(progress, 0, 0.7))
+    summary = adjusted.summary(level, progress=stage(progress, 0, 0.6))
+    adjusted.separation(progress=stage(progress, 0.6, 0.7))
     against = against_data(design, adjusted, crude)
     groups = design.coding.groups()
     rows = []

@@ -8,7 +8,14 @@ from firth_core.data.spec import ModelSpec
 from firth_core.errors import FirthError
 
 QuestionKind = Literal[
-    "event", "stray-outcome", "text-among-numbers", "missing-code", "identifier", "decimal-mark", "subtotals"
+    "event",
+    "stray-outcome",
+    "text-among-numbers",
+    "missing-code",
+    "identifier",
+    "decimal-mark",
+    "subtotals",
+    "tick-box",
 ]
 
 

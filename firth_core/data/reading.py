@@ -18,7 +18,6 @@ from firth_core.data.model import DataModel
 from firth_core.data.numbers import BOTH_MARKS
 from firth_core.data.spec import ModelSpec, check_decimal, given_options
 from firth_core.data.words import quoted
-from firth_core.errors import FirthError
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
@@ -145,13 +144,9 @@ def _content(source: Source, limits: Limits) -> bytes:
         try:
             with open(source, "rb") as stream:
                 return _content(stream, limits)
-        except (OSError, ValueError) as error:
-            if isinstance(error, FirthError):
-                raise
-            reason = getattr(error, "strerror", None) or "it is not the name of a file"
-            raise UnreadableFileError(
-                f"{quoted([str(source)], width=300)} cannot be opened: {reason}."
-            ) from None
+        except OSError as error:
+            name = quoted([str(source)], width=300)
+            raise UnreadableFileError(f"{name} cannot be opened: {error.strerror}.") from None
     content = source if isinstance(source, bytes | bytearray | memoryview) else source.read(limits.bytes + 1)
     limits.check_bytes(len(content))
     if not content:

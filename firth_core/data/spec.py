@@ -54,7 +54,7 @@ class ModelSpec:
     real: Sequence[str | tuple[str, str]] = ()
     """Values that look like missing codes but are real, in the same form."""
     recode: Sequence[tuple[str, str, str]] = ()
-    """(column, old value, new value)."""
+    """(column, old value, new value). An old value of "" stands for the missing ones."""
     allow: Sequence[str] = ()
     """Predictors that look like identifiers but are not."""
     decimal: str | None = None

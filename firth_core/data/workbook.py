@@ -15,6 +15,15 @@ from firth_core.data.unpacking import check_archive
 from firth_core.data.words import quoted
 from firth_core.errors import FirthError
 
+_DAMAGE = (
+    calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 _NOTES_SHARE = 0.25
 """A sheet smaller than this share of the largest is taken for notes or a codebook."""
 
@@ -41,7 +50,9 @@ def read_workbook(sheet: str | None, limits: Limits, content: bytes) -> Grid:
         raise UnreadableFileError(
             "The workbook is protected by a password. Save a copy without one."
         ) from None
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+    except FirthError:
+        raise
+    except _DAMAGE:
         raise damaged("workbook") from None
     # A value merged down over several rows belongs to each of them.
     for (top, left), (bottom, right) in merges:

@@ -102,7 +102,7 @@ def run(args: argparse.Namespace) -> Output:
         raise FirthError(f"{error} {dataset.notes[0]} Choose another with --sheet.") from None
 
     patient = _settings(args.predict, columns, "--predict")
-    risks = {name: float(model.predict(patient, method=name)[0]) for name in _RISKS} if patient else {}
+    risks = {str(name): float(model.predict(patient, method=name)[0]) for name in _RISKS} if patient else {}
     summary = model.fit.summary(args.level).reset_index()
     notes = [*dataset.notes_for(model), *model.notes(args.level)]
     if args.format == "text":

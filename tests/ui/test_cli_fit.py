@@ -38,7 +38,7 @@ def test_every_saved_form_of_the_cohort(firth, name):
     assert status == 0
     assert len(table(out)) == 5
     assert table(out).loc["age", list(expected["age"])].to_dict() == pytest.approx(expected["age"], abs=2e-6)
-    assert ("3 of 60 rows" in err) == ("rows_dropped" in expected)
+    assert ("(age: 3)" in err) == ("rows_dropped" in expected)
     assert "The event is died" in err
 
 

@@ -213,3 +213,10 @@ def test_subtotals_of_grouped_data():
 
 def test_text_beside_numeric_cells_is_still_ambiguous():
     assert asked(with_x([987, "1,204", 650, 800]), ModelSpec("y", ["x"])).kind == "decimal-mark"
+
+
+@pytest.mark.parametrize(("name", "yes", "tick"), [("died", 1, 1), ("died", 1, "Y"), ("smoker", "yes", "x")])
+def test_a_tick_box(cohort, name, yes, tick):
+    data = read_data(cohort.assign(**{name: cohort[name].map({yes: tick})}).to_csv(index=False).encode())
+    (choice,) = asked(data).choices
+    assert fit_data(data, **choice.apply(SPEC).keywords()).coef["age"] == pytest.approx(0.0352931, abs=1e-6)

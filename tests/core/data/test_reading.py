@@ -75,6 +75,7 @@ CLUTTER = {
     "full units": ([], ["-,(years),yes/no,grade,0/1"], []),
     "descriptions": ([], ["Study number,Age at entry,Smokes now,Worst complication,Died in hospital"], []),
     "totals": ([], [], ["Total,3717.9,,,29"]),
+    "totals on top": ([], ["Total,3717.9,,,29"], []),
     "wrong totals": ([], [], ["", "TOTAL,,,,3"]),
     "totals without a label": ([], [], [",,,,29"]),
     "statistics": ([], [], ["Mean,61.9,,,0.48", "SD,9.7,,,0.5", "N,60,60,60,60"]),
@@ -151,6 +152,10 @@ def test_unnamed_and_repeated_column_names():
     assert list(frame.columns) == ["Column A", "age (column B)", "age (column C)", "died"]
 
 
+def test_padding_of_fixed_width_exports():
+    assert read_data(b"ward,note,age\nEast\0,a;b,50\nEast,c,60\n")["ward"].tolist() == ["East", "East"]
+
+
 def test_a_cell_over_two_lines_is_one_row():
     frame = read_data(b'note,age\n"first\nsecond",50\nplain,60\n"a, ""b""",70\n')
     assert frame["age"].to_dict() == {2: 50, 3: 60, 4: 70}
@@ -166,6 +171,7 @@ def test_a_cell_over_two_lines_is_one_row():
         (["1,204,000", "1,204"], [1204000, 1204]),
         (["1\xa0204,5", "1'204"], [1204.5, 1204]),
         (["−3", "+4", "1e3", "１２", ".5", " 7 "], [-3, 4, 1000, 12, 0.5, 7]),
+        (["'62.4", '="55.1"'], [62.4, 55.1]),
         (["62.4", "55,1"], [62.4, 55.1]),
         (["1", "UNK", "n/a", "", "#DIV/0!", "-", "NaN", "2"], [1, *[np.nan] * 6, 2]),
         ([f"{n} kg" for n in range(50, 70)], list(range(50, 70))),
