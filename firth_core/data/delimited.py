@@ -147,7 +147,10 @@ def _count_lines(content: bytes) -> int:
 
 def _without_empty_end(text: str, separator: str) -> str:
     """A spreadsheet may export a million rows of bare separators below the data."""
-    line_end = re.compile(r"\r\n?|\n").search(text, len(text.rstrip(f"{separator} \r\n")))
+    filler = f"{separator} \r\n"
+    if text[-3:].strip(filler):
+        return text
+    line_end = re.compile(r"\r\n?|\n").search(text, len(text.rstrip(filler)))
     return text[: line_end.end()] if line_end else text
 
 
