@@ -42,7 +42,7 @@ def number_field(
     label: str, key: str, default: float, low: float, high: float, *, whole: bool = False, **options: Any
 ) -> NumberField:
     """A number in the query parameter `key`. The options are those of `st.text_input`."""
-    text = st.text_input(literal(label), f"{default:.12g}", key=key, autocomplete="off", **IN_URL, **options)
+    text = st.text_input(label, f"{default:.12g}", key=key, autocomplete="off", **IN_URL, **options)
     return NumberField(label, text or "", low, high, whole)
 
 
@@ -66,9 +66,10 @@ def choice_field(
         chosen = st.segmented_control(
             label, labels, default=labels[0], required=True, key=key, **IN_URL, **options
         )
+    elif widget == "radio":
+        chosen = st.radio(label, labels, key=key, **IN_URL, **options)
     else:
-        draw: Callable[..., Any] = st.radio if widget == "radio" else st.selectbox
-        chosen = draw(label, labels, key=key, **IN_URL, **options)
+        chosen = st.selectbox(label, labels, key=key, **IN_URL, **options)
     return choices[str(chosen)]
 
 

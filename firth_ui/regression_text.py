@@ -1,14 +1,16 @@
 """A fitted model in words and tables, for the page, the reports and the command line."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
+
+import pandas as pd
 
 from firth_core.data import DataModel, Group
 from firth_ui import citations, formatting
 from firth_ui.document import Table
 
-Row = Mapping[Hashable, Any]
+Row = Mapping[str, Any]
 _MODELS = ("crude", "adjusted")
 _MOST_NAMED = 4
 _MOST_IN_PROSE = 12
@@ -52,14 +54,14 @@ def verdict(model: DataModel, level: float) -> tuple[str, str]:
 
 def term_rows(model: DataModel, level: float) -> list[Row]:
     """The rows of the table of odds ratios that hold an estimate."""
-    return [row for row in model.odds_ratio_table(level).to_dict("records") if row["kind"] != "reference"]
+    return [row for row in _records(model.odds_ratio_table(level)) if row["kind"] != "reference"]
 
 
 def odds_ratio_table(model: DataModel, level: float) -> Table:
     """Events/N, reference rows, crude and adjusted odds ratios, and a joint p-value for each factor."""
     labels = term_labels(model)
     models = _MODELS if len(model.coding.predictors) > 1 else _MODELS[1:]
-    records = model.odds_ratio_table(level).to_dict("records")
+    records = _records(model.odds_ratio_table(level))
     rows: list[list[str]] = []
     indented, has_joint_test = set(), False
 
@@ -105,7 +107,7 @@ def odds_ratio_table(model: DataModel, level: float) -> Table:
 def maximum_likelihood_table(model: DataModel, level: float) -> Table:
     """Ordinary maximum likelihood beside Firth's method, term by term."""
     labels = term_labels(model)
-    plain = model.fit.maximum_likelihood().summary(level).to_dict("index")
+    plain = dict(zip(model.fit.terms, _records(model.fit.maximum_likelihood().summary(level)), strict=True))
     rows = []
     for row in term_rows(model, level):
         found = plain[row["term"]]
@@ -180,6 +182,12 @@ def results_paragraph(model: DataModel, level: float) -> str:
             finding = f"the {name} was {formatting.significant(row['adjusted_or'])} ({ci} {limits}; {p})"
         sentences.append(f"For {labels[row['term']]}, {finding}.")
     return " ".join([*sentences, *model.notes(level)])
+
+
+def _records(frame: pd.DataFrame) -> list[Row]:
+    """As `to_dict("records")`, which would take a sixth of the time of a refit."""
+    names = list(frame.columns)
+    return [dict(zip(names, row, strict=True)) for row in frame.to_numpy(object)]
 
 
 def _estimate(row: Row, model: str) -> str:

@@ -11,7 +11,6 @@ from firth_ui.inputs import IN_URL, NumberField, level_field, mirror
 from firth_ui.table_text import Names
 
 CELLS = "abcd"
-CURRENT_TABLE = "current_table"  # the session's key for the table that the power page can take
 _NAMES = {"outcome": "Outcome", "exposed": "Exposed group", "unexposed": "Reference group"}
 _EXAMPLE = PUBLISHED_TABLES[0]
 _PRESETS = {published.name: published for published in PUBLISHED_TABLES}

@@ -14,7 +14,7 @@ from firth_ui.display import (
     show_verdict,
     user_errors,
 )
-from firth_ui.table_form import CURRENT_TABLE, table_form
+from firth_ui.table_form import table_form
 
 st.title("Odds ratio from a 2×2 table")
 inputs, answer = st.columns([5, 7], gap="medium")
@@ -22,11 +22,9 @@ with inputs:
     form = table_form()
 
 with answer:
-    st.session_state.pop(CURRENT_TABLE, None)
     with user_errors():
         analysis = analyse_table(form.table(), form.level.value / 100)
     table, level, names = analysis.table, analysis.level, form.names
-    st.session_state[CURRENT_TABLE] = table
 
     show_verdict(*table_text.verdict(table, names), separated=table.separation != "none")
     left, right = st.columns(2)

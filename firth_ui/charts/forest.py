@@ -60,7 +60,11 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
             "shape": [shape for _, _, shape in marks],
             "color": [rows[i].color for i, _, _ in marks],
         },
-        "range": {"log_or": [low, high]},
+        "range": {
+            "log_or": [low, high],
+            "row": [-0.7, len(rows) - 0.6],
+            "room": [_room("\n".join(labels).split("\n")), _room(texts)],
+        },
         "ticks": base.odds_ratio_ticks(low, high),
     }
     heading = f"Odds ratio ({formatting.level(level)} CI)"
@@ -70,28 +74,23 @@ def forest_figure(title: str, rows: Sequence[ForestRow], level: float) -> Figure
         f"Forest plot of odds ratios with {formatting.level(level)} confidence intervals, on a log axis."
     )
     numbers = Table(title, ["", heading], [[row.label, text] for row, text in zip(rows, texts, strict=True)])
-    sizes = {"count": len(rows), "labels": _room("\n".join(labels).split("\n")), "values": _room(texts)}
-    params = [{"name": f"forest_{name}", "value": size} for name, size in sizes.items()]
-    spec = {**_spec(heading), "params": params, "height": len(rows) * _ROW_HEIGHT + 60}
+    spec = {**_spec(heading), "height": len(rows) * _ROW_HEIGHT + 80}
     return Figure(title, alt_text, spec, data, lambda: numbers, finding)
 
 
-def _room(texts: Iterable[str]) -> int:
-    """Pixels for the longest text, rounded up so that a small change in it does not rebuild the chart."""
-    return 30 * (_LETTER * max(map(len, texts)) // 30 + 1)
+def _room(texts: Iterable[str]) -> float:
+    """Pixels for the longest text."""
+    return _LETTER * max(map(len, texts)) + 12.0
 
 
 @base.cached_spec
 def _spec(heading: str) -> alt.TopLevelMixin:
     wide = "width > 520"
-    label_room = "min(0.38 * width, forest_labels)"
-    span = [alt.ExprRef(f"{wide} ? {label_room} : 0"), alt.ExprRef(f"width - ({wide} ? forest_values : 0)")]
+    for_labels, for_values = (f"pluck(data('range'), 'room')[{side}]" for side in (0, 1))
+    label_room = f"min(0.38 * width, {for_labels})"
+    span = [alt.ExprRef(f"{wide} ? {label_room} : 0"), alt.ExprRef(f"width - ({wide} ? {for_values} : 0)")]
     x = base.odds_ratio_axis(f"{heading}, log scale").scale(zero=False, nice=False, range=span)
-    y = alt.Y(
-        "row:Q",
-        axis=None,
-        scale=alt.Scale(domain=[alt.ExprRef("forest_count - 0.6"), -0.7], nice=False, zero=False),
-    )
+    y = alt.Y("row:Q", axis=None, scale=alt.Scale(reverse=True, nice=False, zero=False))
     color = alt.Color("color:N", scale=None)
     lines = base.layer("rows").encode(y=y)
     text: dict[str, Any] = {"color": base.TEXT_COLOR, "fontSize": 12}
@@ -106,7 +105,7 @@ def _spec(heading: str) -> alt.TopLevelMixin:
         **text,
     )
     return alt.layer(
-        base.layer("range").mark_point(opacity=0, aria=False).encode(x=x),
+        base.layer("range").mark_point(opacity=0).encode(x=x, y=y),
         base.no_effect_line(x),
         lines.mark_rule(strokeWidth=2.5).encode(x=x, x2="upper:Q", color=color),
         base.layer("marks")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -91,11 +92,15 @@ def _event_input(workspace: Workspace, dataset: Dataset, columns: Columns) -> No
     levels = columns[spec.outcome].levels if has_event else ()
 
     def natural_event(_: object) -> str | None:
+        if spec.event in levels:
+            return spec.event
         with suppress(FirthError):  # the fit raises it again, beside the choices that settle it
             return outcome_column(dataset.frame, spec)[1] if has_event else None
-        return spec.event if spec.event in levels else None
+        return None
 
-    event = workspace.remember("event", spec, "Checking the outcome", natural_event)
+    event = workspace.remember(
+        "event", replace(spec, predictors=(), per={}, reference={}), "Checking the outcome", natural_event
+    )
     st.selectbox(
         "Event",
         levels or ([event] if event else []),

@@ -48,6 +48,7 @@ class Workspace:
     row_kind: RowKind = "subject"
     term: str = ""
     suggested: ModelSpec | None = None
+    _set_aside: ModelSpec | None = None
     _results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, repr=False)
 
     def change(self, **choices: Any) -> None:
@@ -64,9 +65,7 @@ class Workspace:
     def dataset(self) -> Dataset:
         def read(_: Progress) -> Dataset:
             dataset = read_file(self.content, self.options, limits=data_limits())
-            if not _named_columns(self.spec) <= set(dataset.frame.columns):
-                self.spec = self.suggested = _suggestion(dataset)
-                self.row_kind = "subject"
+            self._choose_model_for(dataset)
             return dataset
 
         return self.remember(
@@ -117,6 +116,20 @@ class Workspace:
                 self._results[slot] = key, compute(progress)
         result: T = self._results[slot][1]
         return result
+
+    def _choose_model_for(self, dataset: Dataset) -> None:
+        """A model whose columns are gone is set aside, and returns if another sheet or header has them."""
+        names = set(dataset.frame.columns)
+        if _named_columns(self.spec) <= names:
+            return
+        earlier = self._set_aside
+        if self.spec.outcome and self.spec != self.suggested:
+            self._set_aside = self.spec
+        if earlier and _named_columns(earlier) <= names:
+            self.spec = earlier
+        else:
+            self.spec = self.suggested = _suggestion(dataset)
+        self.row_kind = "count" if self.spec.count else "total" if self.spec.total else "subject"
 
     def reading_code(self) -> str:
         """The Python expression that reads the same table."""

@@ -66,6 +66,7 @@ def test_pasted_cells_with_awkward_names_show_as_themselves(visitor):
     levels, random = [">65", "+", "=1+1", "<= 5"], np.random.default_rng(1)
     numbers = {name: random.normal(size=60).round(1) for name in ("dose[mg]", "Intercept")}
     data = pd.DataFrame({"age.years": levels * 15, **numbers, "died": random.integers(0, 2, 60)})
+    visitor.page.set_viewport_size({"width": 1366, "height": 1500})  # scrolling would close an open list
     page = visitor.open("/data")
     visitor.click("Paste cells")
     page.get_by_label("Cells copied from a spreadsheet").fill(data.to_csv(sep="\t", index=False))

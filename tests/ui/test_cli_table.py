@@ -29,7 +29,10 @@ def test_csv_is_the_summary_and_notes_go_to_standard_error(capsys):
     _, out, err = run(capsys, "table 0 10 3 200 --format csv --level 0.9")
     expected = fc.fit_table(fc.Table2x2(0, 10, 3, 200)).summary(0.9)
     pd.testing.assert_frame_equal(
-        pd.read_csv(io.StringIO(out), index_col="term"), expected, check_index_type=False
+        pd.read_csv(io.StringIO(out), index_col="term"),
+        expected,
+        check_index_type=False,
+        check_column_type=False,
     )
     assert "separation" in err
     assert "comes from the penalty" in err

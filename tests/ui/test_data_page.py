@@ -175,3 +175,30 @@ def test_the_script_repeats_every_choice(run_page, monkeypatch):
     np.testing.assert_allclose(
         namespace["model"].odds_ratio_table(0.9)["adjusted_upper"], report.data["adjusted_upper"]
     )
+
+
+def test_levels_can_be_merged_and_other_columns_corrected(run_page):
+    page = show(open_file(run_page, "clean.csv"), data_reading=True)
+
+    def correct(column, old, new):
+        page.selectbox("data_corrected").set_value(column)
+        show(page, data_reading=True).selectbox(f"data_old_{column}").set_value(old)
+        page.selectbox(f"data_new_{column}").set_value(new)
+        next(button for button in show(page, data_reading=True).button if button.label == "Apply").click()
+        return fitted(show(page, data_reading=True))
+
+    assert correct("complication", "Mild", "None").coding.predictor("complication").levels == (
+        "None",
+        "Severe",
+    )
+    assert correct("patient", "P001", None).n == 60  # a column outside the model drops no row
+
+
+def test_a_wrong_reading_option_can_be_taken_back_without_losing_the_model(run_page):
+    page = open_file(run_page, "clean.csv")
+    page.multiselect("data_predictors").set_value(["smoker"])
+    for row in (5000, 3, None):
+        show(page, data_reading=True).number_input("data_header_row").set_value(row)
+        show(page, data_reading=True)
+        assert bool(page.error) == (row == 5000)
+    assert fitted(page).spec.predictors == ("smoker",)

@@ -1,7 +1,5 @@
 import pytest
 
-import firth_core as fc
-
 
 def sentence(page):
     return page.code[0].value
@@ -15,7 +13,6 @@ def test_opens_on_a_worked_example(run_page):
         "group. By Firth's penalized logistic regression, the odds ratio for Smokers against Non-smokers was "
         "9.80 (95% profile-likelihood CI 0.777 to 1,395; p = 0.082)."
     )
-    assert page.session_state["current_table"] == fc.Table2x2(10, 7, 0, 3)
 
 
 def test_shrinkage_against_the_data_leads_with_the_counts_and_the_interval(run_page):
@@ -47,7 +44,6 @@ def test_bad_input_is_named_and_kept_and_gives_no_numbers(run_page, query, cause
     assert cause in page.error[0].value
     assert {key: page.text_input(key).value for key in query} == query
     assert not page.metric
-    assert "current_table" not in page.session_state
 
 
 @pytest.mark.parametrize(
