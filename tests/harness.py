@@ -86,6 +86,13 @@ def running_server(command=(*STREAMLIT_RUN, "app.py"), *, env=None, cwd=ROOT, po
             process.wait()
 
 
+def running_floor(*, tuned=False, **options):
+    """Serve the benchmarks' floor page with this app's settings, or else with Streamlit's own."""
+    private = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
+    page = ROOT / "benchmarks" / "floor.py"
+    return running_server((*STREAMLIT_RUN, page, *private), cwd=ROOT if tuned else page.parent, **options)
+
+
 @contextmanager
 def chromium():
     """The Chromium on PATH, or else Playwright's own."""
@@ -100,8 +107,15 @@ def chromium():
 _WATCH_RUNS = """
 window.finishedRuns = 0;
 window.lastChange = 0;
-const changed = () => { window.lastChange = performance.now(); };
-new MutationObserver(changed).observe(document, {subtree: true, childList: true, characterData: true});
+const changed = () => {
+    window.lastChange = performance.now();
+    window.frame ||= requestAnimationFrame(() => {
+        window.frame = 0;
+        setTimeout(() => { window.lastPaint = performance.now(); });
+    });
+};
+new MutationObserver(changed).observe(
+    document, {subtree: true, childList: true, characterData: true, attributeFilter: ["d", "transform"]});
 window.WebSocket = class extends WebSocket {
     constructor(...options) {
         super(...options);

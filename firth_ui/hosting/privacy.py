@@ -74,7 +74,7 @@ def forget_uploads() -> None:
 
 
 def drop_forgotten() -> None:
-    """Streamlit keeps every uploaded file, and every widget's options and callback, until the session ends."""
+    """Streamlit would keep every upload, and every widget's options and callback, to the session's end."""
     context = get_script_run_ctx()
     if context is None or not st.session_state.pop(_FORGET, False):
         return

@@ -1,7 +1,7 @@
 """Release departed visitors' data and finished downloads on a clock.
 
-Streamlit does both as a side effect of other visitors' activity: never on a quiet server, and on a busy one so
-soon that a download is deleted before the browser has asked for it.
+Streamlit does both as a side effect of other visitors' activity: never on a quiet server, and on a busy one
+so soon that a download is deleted before the browser has asked for it.
 """
 
 import asyncio
