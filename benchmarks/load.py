@@ -103,9 +103,8 @@ def classroom(name, server, routes, *, heavy=False):
         for load in loads:
             load.result()
     median, slow, slowest = np.percentile(waits * 1000, [50, 95, 100])
-    print(
-        f"| {name} | {len(waits)} | {failures.sum():.0f} | {median:.0f} ms | {slow:.0f} ms | {slowest:.0f} ms |"
-    )
+    figures = f"{failures.sum():.0f} | {median:.0f} ms | {slow:.0f} ms | {slowest:.0f} ms"
+    print(f"| {name} | {len(waits)} | {figures} |", flush=True)
     return slow
 
 
@@ -122,7 +121,7 @@ def waits(*, heavy):
     with running_server(env=ENVIRONMENT) as server:
         ours = classroom("Fifty visitors", server, ROUTES)
     print(
-        f"\nThe 95th percentile is {ours / floor:.1f}× the floor's (target: 3×) and {ours / tuned:.1f}× the tuned floor's."
+        f"\n95th percentile: {ours / floor:.1f}× the floor (target 3×), {ours / tuned:.1f}× the tuned floor."
     )
 
 

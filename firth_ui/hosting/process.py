@@ -19,6 +19,7 @@ from firth_ui.hosting.sweeper import sweep_forever
 MIDDLEWARE = [Middleware(privacy.SecurityHeaders)]
 SHARED_MODULES = ("firth_core", "firth_ui.display", "scipy.linalg")
 
+settings()  # a bad one stops the server before it starts
 started = threading.Event()
 _warming = threading.Lock()
 
@@ -31,7 +32,6 @@ def url() -> str:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
-    settings()  # a bad one stops the server now
     privacy.protect_process()
     threading.Thread(target=_warm_up, daemon=True).start()  # while the browser loads its scripts
     sweeper = asyncio.create_task(sweep_forever())
