@@ -24,6 +24,8 @@ with inputs:
 with answer:
     with user_errors():
         analysis = analyse_table(form.table(), form.level.value / 100)
+        divergence = table_report.divergence(analysis, form.names)
+        profile = table_report.profile(analysis, form.names)
     table, level, names = analysis.table, analysis.level, form.names
 
     show_verdict(*table_text.verdict(table, names), separated=table.separation != "none")
@@ -35,15 +37,15 @@ with answer:
     show_copyable(table_text.sentence(analysis, names))
 
 left, right = st.columns(2, gap="medium")
-with left, user_errors():
+with left:
     if table.separation == "none":
         st.header("Both methods settle", anchor=False)
     else:
         st.header("Maximum likelihood never settles", anchor=False)
-    show_figure(table_report.divergence(analysis, names), key="divergence")
-with right, user_errors():
+    show_figure(divergence, key="divergence")
+with right:
     st.header("Where the interval comes from", anchor=False)
-    show_figure(table_report.profile(analysis, names), key="profile")
+    show_figure(profile, key="profile")
 
 methods = st.expander("Compare all methods: why other calculators differ", key="methods", on_change="rerun")
 if methods.open:

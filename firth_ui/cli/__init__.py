@@ -1,6 +1,7 @@
 """The `firth` command. Each subcommand is a module with `add_arguments(parser)` and `run(args) -> Output`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -34,9 +35,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             serve(args.port, not args.no_browser)
         else:
             write(args.run(args), args.format)
+            sys.stdout.flush()
     except FirthError as error:
         print(f"firth: {error}", file=sys.stderr)
         return 1
+    except BrokenPipeError:  # the reader, such as head, has had enough; Python flushes once more at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except KeyboardInterrupt:
         return 130
     return 0

@@ -78,3 +78,12 @@ def test_nothing_heavy_is_imported():
         f"import sys, firth_ui.cli as c; c.main('table 10 7 0 3'.split()); print({heavy} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").endswith("set()\n")
+
+
+def test_a_reader_that_stops_early_causes_no_traceback():
+    code = "import firth_ui.cli as c; raise SystemExit(c.main('table 10 7 0 3'.split()))"
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        child.stdout.close()
+        assert child.stderr.read() == b""
