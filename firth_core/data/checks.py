@@ -12,8 +12,9 @@ from firth_core.data.numbers import parse_numbers
 from firth_core.data.questions import Choice, DataQuestion, QuestionKind
 from firth_core.data.spec import ModelSpec
 from firth_core.data.suspicion import is_identifier, missing_codes
-from firth_core.data.words import YES, is_total_word, key, label, natural_pair, quoted, row_list, same_value
+from firth_core.data.words import YES, is_total_word, key, label, natural_pair, same_value
 from firth_core.errors import FirthError
+from firth_core.phrases import quoted, row_list
 from firth_core.types import Flags, Floats
 
 _MOST_OUTCOME_VALUES = 8

@@ -11,8 +11,9 @@ import pandas as pd
 
 from firth_core.data.columns import interpret
 from firth_core.data.corrections import find_column, find_level
-from firth_core.data.words import label, quoted
+from firth_core.data.words import label
 from firth_core.errors import FirthError
+from firth_core.phrases import quoted
 from firth_core.types import Floats
 
 

@@ -11,8 +11,9 @@ import pandas as pd
 
 from firth_core.data.columns import CODES, Column, Kind, interpret
 from firth_core.data.spec import ModelSpec
-from firth_core.data.words import key, label, quoted, same_value
+from firth_core.data.words import key, label, same_value
 from firth_core.errors import FirthError
+from firth_core.phrases import quoted
 
 
 def find_column(names: Sequence[str], wanted: str) -> str:

@@ -8,7 +8,8 @@ from firth_core.data.columns import Column, Kind
 from firth_core.data.corrections import corrected_column
 from firth_core.data.spec import ModelSpec
 from firth_core.data.suspicion import is_identifier
-from firth_core.data.words import label, listed, quoted, row_list
+from firth_core.data.words import label
+from firth_core.phrases import listed, quoted, row_list
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,9 @@ from firth_core.data.describe import reading_notes
 from firth_core.data.limits import Limits
 from firth_core.data.spec import ModelSpec
 from firth_core.data.suspicion import is_identifier, misspellings
-from firth_core.data.words import label, listed, quoted, row_list
+from firth_core.data.words import label
 from firth_core.errors import FirthError
+from firth_core.phrases import listed, quoted, row_list
 from firth_core.types import Flags, Floats, Ints
 
 

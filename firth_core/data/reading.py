@@ -17,7 +17,7 @@ from firth_core.data.limits import DEFAULT_LIMITS, Limits
 from firth_core.data.model import DataModel
 from firth_core.data.numbers import BOTH_MARKS
 from firth_core.data.spec import ModelSpec, check_decimal, given_options
-from firth_core.data.words import quoted
+from firth_core.phrases import quoted
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 

@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -101,18 +101,3 @@ def _rank(level: str) -> tuple[int, int, list[tuple[float, str]], bool, str]:
     pieces = _NUMBER.split(bare)
     natural = [(float(piece), "") if i % 2 else (np.inf, piece) for i, piece in enumerate(pieces) if piece]
     return group, step, natural[:1] if bound else natural, not (bound and bound[1]), level
-
-
-def quoted(texts: Sequence[str], most: int = 8, width: int = 60) -> str:
-    shown = [f"“{text if len(text) <= width else text[: width - 1] + '…'}”" for text in texts[:most]]
-    return listed(shown, len(texts))
-
-
-def listed(shown: Sequence[str], total: int = 0) -> str:
-    """ "a, b and c", or "a, b and 5 more" when `total` says that not all are shown."""
-    *first, last = [*shown, f"{total - len(shown):,} more"] if total > len(shown) else shown or ["nothing"]
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def row_list(rows: Sequence[object], most: int = 5) -> str:
-    return f"{'row' if len(rows) == 1 else 'rows'} {listed([str(row) for row in rows[:most]], len(rows))}"

@@ -12,8 +12,8 @@ from firth_core.data.grid import Grid, UnreadableFileError, damaged, trimmed
 from firth_core.data.limits import SPARE_ROWS, Limits
 from firth_core.data.numbers import cell_text
 from firth_core.data.unpacking import check_archive
-from firth_core.data.words import quoted
 from firth_core.errors import FirthError
+from firth_core.phrases import quoted
 
 _DAMAGE = (
     calamine.CalamineError,

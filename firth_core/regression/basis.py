@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from firth_core.errors import FirthError
-from firth_core.regression.inputs import listed
+from firth_core.phrases import quoted
 from firth_core.types import Floats
 
 _COLLINEAR = 1e-9  # a column with less than this share of its own is a combination of the others
@@ -24,12 +24,20 @@ def triangular_factor(centred: Floats, means: Floats, terms: Sequence[str]) -> F
     """The lower triangle L for which L⁻¹·centred has orthonormal rows. Row 0 is the intercept."""
     gram = centred @ centred.T
     try:
-        factor = np.linalg.cholesky(gram)
+        factor = np.asarray(np.linalg.cholesky(gram), float)
         if (factor.diagonal() ** 2 > 1e-8 * gram.diagonal() + (1e-20 * gram[0, 0]) * means**2).all():
             return factor
     except np.linalg.LinAlgError:
         pass
     return _careful_factor(centred, means, terms)
+
+
+def upper_triangle(rows: Floats) -> Floats:
+    """R of the QR decomposition, in blocks so that the rows are not copied whole."""
+    upper = rows[:0]
+    for start in range(0, len(rows), 10_000):
+        upper = np.asarray(np.linalg.qr(np.vstack([upper, rows[start : start + 10_000]]), mode="r"))
+    return upper
 
 
 def _careful_factor(centred: Floats, means: Floats, terms: Sequence[str]) -> Floats:
@@ -40,14 +48,13 @@ def _careful_factor(centred: Floats, means: Floats, terms: Sequence[str]) -> Flo
     if constant:
         verb, them = ("has", "it") if len(constant) == 1 else ("each have", "them")
         raise RankError(
-            f"{listed(constant)} {verb} the same value in every row, so there is nothing to compare. "
+            f"{quoted(constant)} {verb} the same value in every row, so there is nothing to compare. "
             f"Remove {them} from the model.",
             constant,
         )
     ranges[0] = 1.0
-    upper = np.zeros((k, k))
-    for start in range(0, n, 20_000):
-        upper = np.linalg.qr(np.vstack([upper, centred[:, start : start + 20_000].T / ranges]), mode="r")
+    upper = upper_triangle(centred.T) / ranges
+    upper = np.vstack([upper, np.zeros((k - len(upper), k))])
     lengths = np.linalg.norm(upper, axis=0)
     noise = _ROUNDING * np.abs(means) * np.sqrt(n) / (ranges * lengths)
     _, singular_values, directions = np.linalg.svd(upper / lengths)
@@ -65,7 +72,7 @@ def _collinearity_message(involved: Sequence[str], centred: Floats) -> str:
     if distinct.shape[1] < k and len(np.unique(centred[1:].T @ np.sqrt(np.arange(2, k + 1)))) < k:
         return (
             f"The model has {k} terms, more than the data have distinct rows, so it cannot tell apart "
-            f"{listed(involved)}. Use fewer predictors."
+            f"{quoted(involved)}. Use fewer predictors."
         )
     how = "one repeats the other" if len(involved) == 2 else "one can be calculated from the others"
-    return f"{listed(involved)} are collinear: {how}. Remove one of them from the model."
+    return f"{quoted(involved)} are collinear: {how}. Remove one of them from the model."

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from firth_core.regression.climb import ConvergenceError, Summits, climb, pinned_at
+from firth_core.regression.climb import ConvergenceError, Summits, climb, persevere, pinned_at
 from firth_core.regression.doubt import doubtful
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.likelihood import invert
 from firth_core.regression.search import best_of, maxima
 from firth_core.types import Flags, Floats, Ints
-
-HIGHER = 1e-6  # a value this much above another is another branch, not the solver's tolerance
 
 
 class EstimateBeaten(Exception):
@@ -19,12 +17,12 @@ class EstimateBeaten(Exception):
         self.theta = theta
 
 
-def constrained_maxima(estimate: Estimate, starts: Floats, pins: Floats) -> Summits:
+def constrained_maxima(estimate: Estimate, starts: Floats, pins: Floats, effort: float = 1.0) -> Summits:
     """The global maximum under each start's constraints."""
-    found = climb(estimate.problem.likelihood, starts, pins, tolerance=1e-9).checked()
-    unsure = in_doubt(estimate, found.theta, found.spread, pins)
+    found = persevere(estimate.problem.likelihood, starts, pins, 1e-9)
+    unsure = ~found.converged | in_doubt(estimate, found.theta, found.spread, pins)
     if unsure.any():
-        best = best_of(*branches(estimate, found.theta[unsure], pins[unsure]))
+        best = best_of(*branches(estimate, found.theta[unsure], pins[unsure], effort))
         found.theta[unsure], found.value[unsure] = best.theta, best.value
     return found
 
@@ -35,7 +33,7 @@ def in_doubt(estimate: Estimate, theta: Floats, spread: Floats, pins: Floats) ->
     return doubtful(estimate.problem.likelihood, theta, spread, pins)
 
 
-def branches(estimate: Estimate, theta: Floats, pins: Floats) -> tuple[Summits, Ints]:
+def branches(estimate: Estimate, theta: Floats, pins: Floats, effort: float = 1.0) -> tuple[Summits, Ints]:
     """The constrained maxima found by a search from each member and from the best free maxima."""
     likelihood, members = estimate.problem.likelihood, np.arange(len(theta))
     modes = estimate.modes.theta[:4]
@@ -47,7 +45,7 @@ def branches(estimate: Estimate, theta: Floats, pins: Floats) -> tuple[Summits, 
     known = climb(likelihood, np.concatenate(starts), pins[owner])
     if len(np.unique(owner[known.converged])) < len(members):
         raise ConvergenceError
-    found, owner = maxima(likelihood, known.take(known.converged), owner[known.converged], pins)
-    if found.value.max() > estimate.value + HIGHER + 1e-14 * abs(estimate.value):
+    found, owner = maxima(likelihood, known.take(known.converged), owner[known.converged], pins, effort)
+    if found.value.max() > estimate.value + estimate.resolution:
         raise EstimateBeaten(found.theta[found.value.argmax()])
     return found, owner

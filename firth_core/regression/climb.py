@@ -22,6 +22,7 @@ CONCAVE_SPREAD = 2.0
 _CHEAP_HESSIANS = 150_000  # multiplications; below this the exact Hessian costs less than one more step
 _SUFFICIENT = 0.1  # the share of the gain promised by its slope that a step must deliver
 _RETREAT = 0.3
+_ROUNDING = 1e-6  # the most noise in a value that `Likelihood` lets through
 _PATIENCE = 8  # steps before a slow member gets the exact Hessian at any price
 
 
@@ -106,7 +107,7 @@ def climb(
 
         ahead, value = theta + step, here.value
         if step_number and np.count_nonzero(value >= base_value + base_gain) < len(value):
-            fell = ~(value >= base_value + base_gain - (1e-9 + 1e-13 * np.abs(base_value)))
+            fell = ~(value >= base_value + base_gain - (_ROUNDING + 1e-13 * np.abs(base_value)))
             done &= ~fell
             ahead[fell] = base[fell] + _RETREAT * (theta[fell] - base[fell])
             gain[fell] = _RETREAT * base_gain[fell]
@@ -127,11 +128,32 @@ def climb(
                 break
             finished.append((places[done], summits.take(done)))
             going = ~done
-            places, theta, ahead, value, gain = (each[going] for each in (places, theta, ahead, value, gain))
+            places, theta, ahead = places[going], theta[going], ahead[going]
+            value, gain = value[going], gain[going]
             pins, leverages = of_members(pins, going), of_members(leverages, going)
         base, base_value, base_gain, theta = theta, value, gain, ahead
     all_places, parts = zip(*finished, strict=True)
     return joined(parts).take(np.argsort(np.concatenate(all_places)))
+
+
+def persevere(
+    likelihood: Likelihood, theta: Floats, pins: Floats, tolerance: float, exact: bool = False
+) -> Summits:
+    """`climb`, with a second try for members that start where risks of 0 or 1 leave only rounding error.
+
+    They begin again from the maximum of the concave objective with equal leverages.
+    """
+    found = climb(likelihood, theta, pins, tolerance=tolerance, exact=exact, steps=100)
+    if np.count_nonzero(found.converged) < len(theta):
+        lost = ~found.converged
+        leverages = np.full((np.count_nonzero(lost), likelihood.n), likelihood.k / likelihood.n)
+        restart = climb(
+            likelihood, theta[lost], pins[lost], penalized=False, leverages=leverages, tolerance=1e-3
+        )
+        again = climb(likelihood, restart.theta, pins[lost], tolerance=tolerance, exact=exact)
+        for field, repaired in zip(found, again, strict=True):
+            field[lost] = repaired
+    return found
 
 
 def of_members(values: Floats | None, members: Ints | Flags) -> Floats | None:
@@ -188,9 +210,10 @@ def _make_concave(system: Floats, right: Floats, information: Floats) -> None:
 
 def _solve(system: Floats, right: Floats) -> Floats:
     try:
-        return np.linalg.solve(system, right)
+        solution = np.linalg.solve(system, right)
     except np.linalg.LinAlgError:
-        return np.linalg.solve(nudged(system), right)
+        solution = np.linalg.solve(nudged(system), right)
+    return np.asarray(solution, float)
 
 
 def conditional(covariance: Floats, pins: Floats) -> Floats:

@@ -4,13 +4,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from firth_core.regression.branches import constrained_maxima
-from firth_core.regression.climb import climb
+from firth_core.regression.branches import constrained_maxima, in_doubt
+from firth_core.regression.climb import Summits, climb, pinned_at
 from firth_core.regression.estimate import Estimate
+from firth_core.regression.likelihood import invert
 from firth_core.types import Floats
 
 _POINTS = 64
 _POINTS_ON_LARGE_DATA = 24  # where the profile is all but a parabola
+_EFFORT = 0.1  # of a full search at each point, as the points then share what they find
 _SUPREMUM_TOLERANCE = 1e-7
 
 
@@ -19,7 +21,7 @@ def penalized_curve(estimate: Estimate, pin: Floats, lower: Floats, upper: Float
     likelihood, modes = estimate.problem.likelihood, estimate.modes.theta
     between = modes[(modes @ pin > lower @ pin) & (modes @ pin < upper @ pin)]
     knots = np.vstack([lower, between[np.argsort(between @ pin)], upper])
-    low, high = lower @ pin, upper @ pin
+    low, high = float(lower @ pin), float(upper @ pin)
     width = high - low
     ends = [low - 0.2 * width, high + 0.2 * width]
     if low - width < 0 < high + width:  # show the null value too, when it is near
@@ -39,8 +41,28 @@ def penalized_curve(estimate: Estimate, pin: Floats, lower: Floats, upper: Float
         for start, end in pairwise(knots)
     ]
     starts = np.vstack([*legs, knots[-1]])
-    found = constrained_maxima(estimate, starts, np.tile(pin, (len(starts), 1, 1)))
+    pins = np.tile(pin, (len(starts), 1, 1))
+    found = constrained_maxima(estimate, starts, pins, _EFFORT)
+    if estimate.searched or in_doubt(estimate, found.theta, found.spread, pins).any():
+        _share_branches(estimate, found, pins)
     return found.theta, found.value - estimate.value
+
+
+def _share_branches(estimate: Estimate, found: Summits, pins: Floats) -> None:
+    """Offer each point its neighbours' branches, in place, until none is higher than its own."""
+    likelihood, points = estimate.problem.likelihood, len(pins)
+    givers = np.arange(points)
+    while len(givers):
+        takers, givers = np.concatenate([givers - 1, givers + 1]).clip(0, points - 1), np.tile(givers, 2)
+        held = np.matvec(pins[takers], found.theta[takers])
+        covariance = invert(likelihood.information(found.theta[givers]))
+        offers = climb(
+            likelihood, pinned_at(found.theta[givers], pins[takers], held, covariance), pins[takers]
+        )
+        (better,) = np.nonzero(offers.converged & (offers.value > found.value[takers] + estimate.resolution))
+        better = better[np.argsort(offers.value[better])]  # of two offers, the higher is assigned last
+        found.theta[takers[better]], found.value[takers[better]] = offers.theta[better], offers.value[better]
+        givers = np.unique(takers[better])
 
 
 def unpenalized_curve(estimate: Estimate, pin: Floats, starts: Floats) -> Floats:

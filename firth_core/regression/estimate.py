@@ -32,6 +32,11 @@ class Estimate(NamedTuple):
     def value(self) -> float:
         return float(self.modes.value[0])
 
+    @property
+    def resolution(self) -> float:
+        """A value this much above another is a different maximum, and not rounding or tolerance."""
+        return 1e-6 + 1e-14 * abs(self.value)
+
 
 def estimate(problem: Problem) -> Estimate:
     curvatures: list[Floats] = []
@@ -55,12 +60,23 @@ def improved(beaten: Estimate, higher: Floats) -> Estimate:
 
 def _with_search(problem: Problem, known: Summits) -> Estimate:
     likelihood = problem.likelihood
-    found, _ = maxima(likelihood, known, np.zeros(len(known.value), np.intp), None, depth=8.0)
+    found, _ = maxima(likelihood, known, np.zeros(len(known.value), np.intp), None, effort=4.0)
     curvature = likelihood.penalized(found.theta, exact=len(found.value) > 1).curvature
     scale = np.abs(np.einsum("mjj->mj", curvature)) ** -0.5
     is_maximum = np.linalg.eigvalsh(curvature * scale[:, :, None] * scale[:, None])[:, 0] > 0
     is_maximum[0] = True
-    return Estimate(problem, found.take(is_maximum), searched=True)
+    return _ties_broken(Estimate(problem, found.take(is_maximum), searched=True))
+
+
+def _ties_broken(found: Estimate) -> Estimate:
+    """Of equally high maxima, put first the one with the weakest effects, so that row order cannot decide."""
+    rows, modes = found.problem.likelihood.rows, found.modes
+    tied = modes.theta[modes.value > found.value - found.resolution / 100]
+    effects = tied @ rows.columns * found.problem.signs
+    effects -= (effects @ rows.totals / found.problem.n)[:, None]
+    order = np.arange(len(modes.value))
+    order[: len(tied)] = np.argsort(np.square(effects) @ rows.totals)
+    return found._replace(modes=modes.take(order))
 
 
 def _first_guess(problem: Problem) -> Floats:

@@ -7,15 +7,11 @@ import numpy as np
 import pandas as pd
 
 from firth_core.errors import FirthError
+from firth_core.phrases import quoted
 from firth_core.types import Floats
 
 Numbers = Any
 """Anything that NumPy can read as numbers: an array, a list, a Series or a DataFrame."""
-
-
-def listed(names: Sequence[str]) -> str:
-    quoted = [f"“{name}”" for name in names]
-    return quoted[0] if len(quoted) == 1 else f"{', '.join(quoted[:-1])} and {quoted[-1]}"
 
 
 def predictors(X: Numbers) -> tuple[Floats, list[str]]:
@@ -42,7 +38,7 @@ def new_rows(X: Numbers, names: Sequence[str]) -> Floats:
     if isinstance(X, pd.DataFrame):
         X = X.rename(columns=str)
         if absent := [name for name in names if name not in X.columns]:
-            raise FirthError(f"The new rows lack {listed(absent)}.")
+            raise FirthError(f"The new rows lack {quoted(absent)}.")
         X = X[list(names)]
     matrix, _ = predictors(X)
     if np.ndim(X) == 1 and len(names) > 1:
@@ -61,7 +57,7 @@ def positions(chosen: Iterable[str | int], terms: Sequence[str]) -> tuple[int, .
         elif not isinstance(term, str) and term in range(len(terms)):
             found.append(int(term))
         else:
-            raise FirthError(f"“{term}” does not name one term of the model. Its terms are {listed(terms)}.")
+            raise FirthError(f"“{term}” does not name one term of the model. Its terms are {quoted(terms)}.")
     if not found:
         raise FirthError("Name at least one term.")
     return tuple(found)
@@ -70,9 +66,9 @@ def positions(chosen: Iterable[str | int], terms: Sequence[str]) -> tuple[int, .
 def require_finite(matrix: Floats, names: Sequence[str]) -> None:
     finite = np.isfinite(matrix)
     if not finite.all():
-        culprits = [name for name, good in zip(names, finite.all(axis=0), strict=True) if not good]
+        culprits = [names[j] for j in np.flatnonzero(~finite.all(axis=0))]
         raise FirthError(
-            f"Missing or infinite values in {listed(culprits)}, first in row "
+            f"Missing or infinite values in {quoted(culprits)}, first in row "
             f"{np.argmin(finite.all(axis=1)) + 1}. Remove those rows or fill in the values."
         )
 
@@ -113,7 +109,7 @@ def confidence(level: float) -> float:
 
 def one_of(value: str, options: Sequence[str], what: str) -> None:
     if value not in options:
-        raise FirthError(f"“{value}” is not a known {what}. The choices are {listed(options)}.")
+        raise FirthError(f"“{value}” is not a known {what}. The choices are {quoted(options)}.")
 
 
 def _numbers(values: Numbers, what: str) -> Floats:

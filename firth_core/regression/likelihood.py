@@ -21,6 +21,7 @@ from firth_core.regression.rows import LARGEST_KEPT, Rows
 from firth_core.types import Floats
 
 _SATURATED = 250.0  # beyond this linear predictor a risk is 0 or 1, and products of risks would underflow
+_ILL_CONDITIONED = 1e9
 SAFE_REACH = 4.0
 
 
@@ -79,7 +80,30 @@ class Likelihood:
             gradient = gradient + (leverages * lean - risk * rows.totals) @ rows.columns.T
             if hessian:
                 hessian.add(rows, weights, leverages, lean)
-        return Evaluation(value, gradient, hessian.total() if hessian else information, information, spread)
+        curvature = hessian.total() if hessian else information
+        here = Evaluation(value, gradient, curvature, information, spread)
+
+        inflation = np.abs(information.diagonal(0, 1, 2) * covariance.diagonal(0, 1, 2))
+        if not inflation.max() < _ILL_CONDITIONED:
+            (shaky,) = np.nonzero(~(inflation.max(axis=1) < _ILL_CONDITIONED))
+            for some in np.array_split(
+                shaky, min(len(shaky), 1 + len(shaky) * self.n * self.k // LARGEST_KEPT)
+            ):
+                value[some], gradient[some], curvature[some], spread[some] = self._by_qr(theta[some])
+        return here
+
+    def _by_qr(self, theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Value, gradient, a safe curvature and max s, where forming I would lose too many digits."""
+        rows = self.rows
+        eta = rows.predictor(theta)
+        odds, risk, weights = _risks(eta, rows.totals)
+        orthonormal, triangle = np.linalg.qr(np.sqrt(weights)[:, :, None] * rows.columns.T)
+        leverages = np.vecdot(orthonormal, orthonormal)
+        value = theta @ self._event_sums + self._event_offset - _softplus(eta, odds) @ rows.totals
+        value += np.log(np.abs(triangle.diagonal(0, 1, 2))).sum(axis=1)
+        gradient = self._event_sums + (leverages * (0.5 - risk) - risk * rows.totals) @ rows.columns.T
+        curvature = nudged(self.gram(weights * (1 + leverages / rows.totals)))
+        return value, gradient, curvature, (leverages / weights).max(axis=1)
 
     def concave(self, theta: Floats, leverages: Floats | None) -> Evaluation:
         """l + ½ Σ hᵢ log vᵢ for fixed leverages h, one row of them a member; l itself for None."""
@@ -180,7 +204,7 @@ def invert(matrices: Floats) -> Floats:
 def nudged(matrices: Floats) -> Floats:
     """Raise the diagonal by rounding error, so that one hopeless member cannot stop its whole stack."""
     identity = np.eye(matrices.shape[-1])
-    return matrices + identity * (1e-15 * np.abs(matrices) + 1e-200)
+    return matrices + identity * (1e-14 * np.abs(matrices) + 1e-200)
 
 
 def _risks(eta: Floats, totals: Floats) -> tuple[Floats, Floats, Floats]:

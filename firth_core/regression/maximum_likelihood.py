@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from firth_core.regression.basis import upper_triangle
 from firth_core.regression.climb import climb
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.likelihood import Likelihood, invert
 from firth_core.regression.paths import IterationPath, maximum_likelihood_path
 from firth_core.regression.progress import Working
-from firth_core.regression.separation import Cone, null_space
+from firth_core.regression.separation import Cone
 from firth_core.regression.tables import standard_errors, term_index, wald_table
 from firth_core.types import Floats
 
@@ -27,7 +28,7 @@ class MaximumLikelihood:
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Wald intervals and tests, which an infinite estimate does not have."""
         with Working():
-            return wald_table(self.coef.index, self.coef.to_numpy(), self.se.to_numpy(), level)
+            return wald_table(self.coef.index, np.asarray(self.coef), np.asarray(self.se), level)
 
 
 def maximum_likelihood(estimate: Estimate, cone: Cone) -> MaximumLikelihood:
@@ -46,7 +47,8 @@ def _fit_overlap(estimate: Estimate, cone: Cone) -> tuple[Floats, Floats, float]
     if cone.predicted.all():
         return np.zeros(likelihood.k), np.zeros(likelihood.k), 0.0
     if cone.predicted.any():
-        rows, kept, axes = likelihood.rows, ~cone.predicted, null_space(cone.span.T)
+        rows, kept = likelihood.rows, ~cone.predicted
+        axes = np.linalg.svd(upper_triangle(rows.columns[:, kept].T))[2][: likelihood.k - cone.dimension].T
         offset = None if rows.offset is None else rows.offset[kept]
         columns = axes.T @ rows.columns[:, kept]
         likelihood = Likelihood(columns, likelihood.events[kept], rows.totals[kept], offset)

@@ -145,7 +145,7 @@ class FirthFit:
     def joint_test(
         self, terms: Iterable[Term] | None = None, *, progress: Progress | None = None
     ) -> JointTest:
-        """The penalized likelihood-ratio test that all these terms are zero; by default all but the intercept."""
+        """The penalized likelihood-ratio test that these terms (by default, every slope) are all zero."""
         chosen = sorted(set(self._positions(range(1, len(self.terms)) if terms is None else terms)))
 
         def test() -> JointTest:
@@ -171,12 +171,12 @@ class FirthFit:
         with self._working(progress, 5):
             return self._once("ml", lambda: maximum_likelihood(self._estimate, self._cone()))
 
-    def flic(self) -> "pd.Series[float]":
-        with Working():
+    def flic(self, *, progress: Progress | None = None) -> "pd.Series[float]":
+        with self._working(progress, 1):
             return self._by_term(self._once("flic", lambda: risk.flic(self._estimate)).copy())
 
-    def flac(self) -> "pd.Series[float]":
-        with Working():
+    def flac(self, *, progress: Progress | None = None) -> "pd.Series[float]":
+        with self._working(progress, 2):
             return self._by_term(self._once("flac", lambda: risk.flac(self._estimate)).copy())
 
     def predict(

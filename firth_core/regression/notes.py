@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from firth_core.phrases import quoted
 from firth_core.regression.estimate import Estimate
-from firth_core.regression.inputs import listed
 
 
 def maxima_note(estimate: Estimate) -> str | None:
@@ -27,9 +27,9 @@ def gap_note(terms: Sequence[str]) -> str | None:
     if not terms:
         return None
     subject = (
-        f"The interval for {listed(terms)} has"
+        f"The interval for {quoted(terms)} has"
         if len(terms) == 1
-        else f"The intervals for {listed(terms)} each have"
+        else f"The intervals for {quoted(terms)} each have"
     )
     return (
         f"{subject} a gap: the data support separate ranges of values, and the interval spans them all. "

@@ -9,7 +9,7 @@ from firth_core.errors import FirthError
 from firth_core.regression import inputs
 from firth_core.regression.basis import triangular_factor
 from firth_core.regression.inputs import Numbers
-from firth_core.regression.likelihood import Likelihood
+from firth_core.regression.likelihood import Likelihood, invert
 from firth_core.types import Flags, Floats, Ints
 
 LARGEST_TOTAL_WEIGHT = 1e12  # beyond this, rounding error in the log-likelihood reaches the printed digits
@@ -18,6 +18,9 @@ LARGEST_TOTAL_WEIGHT = 1e12  # beyond this, rounding error in the log-likelihood
 class Problem(NamedTuple):
     terms: tuple[str, ...]
     likelihood: Likelihood
+    centred: Floats
+    """The design before the change of basis (terms × distinct rows), in which ties are exact."""
+    means: Floats
     to_coef: Floats
     """The caller's coefficients are to_coef @ θ."""
     constant: Floats
@@ -47,7 +50,7 @@ class Problem(NamedTuple):
         rows = self.likelihood.rows
         intercept = math.log(self.events / (self.n - self.events))
         if rows.offset is not None:
-            intercept -= (rows.offset * self.signs) @ rows.totals / self.n
+            intercept -= float((rows.offset * self.signs) @ rows.totals) / self.n
         return intercept * self.constant
 
     def on_callers_rows(self, flags: Flags) -> Flags:
@@ -91,23 +94,22 @@ def prepare(X: Numbers, y: Numbers, weights: Numbers = None, offset: Numbers = N
     means[0] = 0.0
     columns -= means[:, None]
     factor = triangular_factor(columns, means, terms)
-    whiten = np.linalg.inv(factor)
+    whiten = invert(factor)
 
     merged_into = None
     if repeats := _repeated_rows(columns, shift, whiten):
         first, merged_into = repeats
         columns, shift = columns.take(first, axis=1), None if shift is None else shift[first]
-        events, totals = np.bincount(merged_into, events), np.bincount(merged_into, totals)
+        events, totals = (np.bincount(merged_into, counts).astype(float) for counts in (events, totals))
 
     others = totals - events
     signs = np.copysign(1.0, others - events)
-    for start in range(0, len(signs), 4096):
-        block = columns[:, start : start + 4096]
-        np.multiply(whiten @ block, signs[start : start + 4096], out=block)
+    signed = whiten @ columns
+    signed *= signs
     to_coef = whiten.T
     to_coef[0] -= means @ to_coef
     likelihood = Likelihood(
-        columns, np.minimum(events, others), totals, None if shift is None else shift * signs
+        signed, np.minimum(events, others), totals, None if shift is None else shift * signs
     )
     log_volume = float(np.log(factor.diagonal()).sum())
     constant = np.zeros(k)
@@ -115,6 +117,8 @@ def prepare(X: Numbers, y: Numbers, weights: Numbers = None, offset: Numbers = N
     return Problem(
         terms,
         likelihood,
+        columns,
+        means,
         to_coef,
         constant,
         log_volume,

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth_core.regression.branches import HIGHER, branches, in_doubt
+from firth_core.regression.branches import branches, in_doubt
 from firth_core.regression.climb import (
     ConvergenceError,
-    climb,
     exact_is_cheap,
+    persevere,
     pinned_at,
     value_error,
 )
@@ -105,7 +105,7 @@ def _widen(
     for _ in range(30):
         # A point within the cut-off that lies beyond a limit, whichever search found it, moves that limit.
         beyond = sides[:, None] * (pins @ within.T - np.vecdot(pins, theta)[:, None])
-        short = np.flatnonzero(beyond.max(axis=1) > HIGHER)
+        short = np.flatnonzero(beyond.max(axis=1) > estimate.resolution)
         restart = within[beyond[short].argmax(axis=1)]
         if not len(short):
             members = np.flatnonzero(unsure)
@@ -113,9 +113,9 @@ def _widen(
                 return
             unsure[:] = False
             found, owner = branches(estimate, theta[members], pins[members, None])
-            within = np.concatenate([within, found.theta[found.value > cut - HIGHER]])
+            within = np.concatenate([within, found.theta[found.value > cut - estimate.resolution]])
             best = best_of(found, owner)
-            higher = best.value > value[members] + HIGHER + 1e-14 * abs(cut)
+            higher = best.value > value[members] + estimate.resolution
             short, restart = members[higher], best.theta[higher]
         if len(short):
             theta[short], value[short], _ = _follow(
@@ -143,7 +143,7 @@ def _follow(
     for round_number in range(200):
         exact = round_number >= 4 or exact_is_cheap(likelihood, len(theta))
         roughly = max(0.3 * 0.1**round_number, 1e-9)
-        top = climb(likelihood, theta, pins[:, None], tolerance=roughly, exact=exact).checked()
+        top = persevere(likelihood, theta, pins[:, None], roughly, exact).checked()
         moving = sides * sides
         height, rise = top.value - cut, sides * top.slope
         # The nearer root of the profile's parabola, in a form that holds for a bend of either sign.

@@ -18,7 +18,7 @@ def flic(estimate: Estimate) -> Floats:
 
 
 def flac(estimate: Estimate) -> Floats:
-    """Maximum likelihood on the data and the pseudo-rows that the penalty stands for, with a term for those."""
+    """Maximum likelihood on the data and the pseudo-rows behind the penalty, with a term for those."""
     problem = estimate.problem
     likelihood, rows = problem.likelihood, problem.likelihood.rows
     _, weights, variances = likelihood.row_state(estimate.theta[None])

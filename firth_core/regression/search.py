@@ -7,44 +7,42 @@ penalty away from the boundary, and pull others to it. Every start of every sear
 
 import numpy as np
 
-from firth_core.regression.climb import Summits, climb, joined
+from firth_core.regression.climb import Summits, climb, conditional, joined, of_members
 from firth_core.regression.likelihood import Likelihood, invert
 from firth_core.regression.rows import LARGEST_KEPT
-from firth_core.types import Floats, Ints
+from firth_core.types import Flags, Floats, Ints
 
 _EXPANDED = 3  # how many of the best maxima of a search are searched from in turn
-_ROUNDS = 4
-_BUDGET = 3e9  # multiplications in one step of all the starts of a round
+_ROUNDS = 5
+_SCATTERED_STARTS = 20  # for each free coefficient
+_BUDGET = 1.5e9  # multiplications in one step of all the starts of a round; bounds the cost on large data
 _FEWEST_STARTS = 4
 _EXACT_WORK = 2e6  # up to this many multiplications, a start gets the exact Hessian from its first step
 
 
 def maxima(
-    likelihood: Likelihood,
-    known: Summits,
-    owner: Ints,
-    pins: Floats | None,
-    depth: float = 3.0,
+    likelihood: Likelihood, known: Summits, owner: Ints, pins: Floats | None, effort: float = 1.0
 ) -> tuple[Summits, Ints]:
     """Distinct local maxima, and the search that each belongs to: by search, then best first.
 
     Search j has the constraints `pins[j]`, and begins from the members of `known` whose `owner` is j.
-    Maxima more than `depth` below their search's best are not searched from.
+    `effort` scales the number of starts, and how far below the best a maximum is still searched from.
     """
     found, expanded = known, np.zeros(len(owner), bool)
-    keep = _distinct(likelihood, found, owner, 1e-3)
+    keep = _distinct(found, owner, 1e-3)
+    random = np.random.default_rng(0)
     for _ in range(_ROUNDS):
         found, owner, expanded = found.take(keep), owner[keep], expanded[keep]
         leader = np.searchsorted(owner, owner)
-        promising = (np.arange(len(owner)) - leader < _EXPANDED) & (found.value > found.value[leader] - depth)
-        bases = np.flatnonzero(promising & ~expanded)
+        rank, shortfall = np.arange(len(owner)) - leader, found.value[leader] - found.value
+        (bases,) = np.nonzero((rank < _EXPANDED) & (shortfall < 2 * effort) & ~expanded)
         if not len(bases):
             return found, owner
         expanded[bases] = True
-        new, origin = _explore(likelihood, found.theta[bases], _of(pins, owner[bases]))
+        new, origin = _explore(likelihood, found.theta[bases], of_members(pins, owner[bases]), effort, random)
         found, owner = joined([found, new]), np.concatenate([owner, owner[bases][origin]])
         expanded = np.concatenate([expanded, np.zeros(len(origin), bool)])
-        keep = _distinct(likelihood, found, owner, 1e-3, expanded)
+        keep = _distinct(found, owner, 1e-3, expanded)
     return found.take(keep), owner[keep]
 
 
@@ -53,104 +51,87 @@ def best_of(found: Summits, owner: Ints) -> Summits:
     return found.take(np.unique(owner, return_index=True)[1])
 
 
-def _of(pins: Floats | None, members: Ints) -> Floats | None:
-    return None if pins is None else pins[members]
-
-
-def _explore(likelihood: Likelihood, bases: Floats, pins: Floats | None) -> tuple[Summits, Ints]:
+def _explore(
+    likelihood: Likelihood, bases: Floats, pins: Floats | None, effort: float, random: np.random.Generator
+) -> tuple[Summits, Ints]:
     """The maxima reached from around each base, and the base of each."""
     n, k = likelihood.n, likelihood.k
     exact_work = n * k * k * min(k, 4 * n / k)
     exact = exact_work <= _EXACT_WORK
-    work = 20 * k**3 + n * 200 + (exact_work if exact else 2 * n * k * k)
-    allowed = max(_FEWEST_STARTS, int(_BUDGET / work / len(bases)))
-    batch = max(1, LARGEST_KEPT // (n * min(allowed, k + 2)))
+    work = 200 * (k**3 + 10 * n) + (exact_work if exact else 2 * n * k * k)
+    free = k if pins is None else k - pins.shape[1]
+    wanted = 1 + 2 * k + effort * _SCATTERED_STARTS * free
+    count = int(max(_FEWEST_STARTS, min(wanted, _BUDGET / work / len(bases))))
+    batch = max(1, LARGEST_KEPT // max(n, count * k * k))
     parts, origins = [], []
     for first in range(0, len(bases), batch):
         members = np.arange(first, min(first + batch, len(bases)))
-        starts = _starts(likelihood, bases[members], _of(pins, members), allowed)
-        origin = np.repeat(members, starts.shape[1])
-        rough = climb(
-            likelihood,
-            starts.reshape(-1, k),
-            _of(pins, origin),
-            tolerance=1e-3,
-            exact=exact,
-            steps=30,
-        )
-        keep = _distinct(likelihood, rough, origin, 0.1)
-        polished = climb(likelihood, rough.theta[keep], _of(pins, origin[keep]), exact=exact)
+        starts = _starts(likelihood, bases[members], of_members(pins, members), count, random)
+        origin = np.repeat(members, count)
+        rough = climb(likelihood, starts, of_members(pins, origin), tolerance=1e-2, exact=exact, steps=30)
+        keep = _distinct(rough, origin, 0.03)
+        polished = climb(likelihood, rough.theta[keep], of_members(pins, origin[keep]), exact=exact, steps=60)
         parts.append(polished.take(polished.converged))
         origins.append(origin[keep][polished.converged])
     return joined(parts), np.concatenate(origins)
 
 
-def _starts(likelihood: Likelihood, bases: Floats, pins: Floats | None, allowed: int) -> Floats:
-    """Up to `allowed` starts for each base (bases × starts × k), the most useful kinds first."""
+def _starts(
+    likelihood: Likelihood, bases: Floats, pins: Floats | None, count: int, random: np.random.Generator
+) -> Floats:
+    """`count` starts for each base in turn. Moves are in standard errors, and long ones find the most."""
     m, k = bases.shape
-    columns = likelihood.rows.columns
-    covariance, weights, variances = likelihood.row_state(bases)
-    leverages = weights * variances
-    if pins is not None:
-        directions = pins @ covariance
-        covariance = covariance - directions.mT @ invert(directions @ pins.mT) @ directions
-    count = min(k, max(1, allowed // 8))
-    carrying = np.argsort(-leverages * np.minimum(variances, 8), axis=1)[:, :count]
-    uncertain = np.argsort(-variances, axis=1)[:, :count]
+    full_covariance, weights, variances = likelihood.row_state(bases)
+    covariance = full_covariance if pins is None else conditional(full_covariance, pins)
+    leverages, chosen = weights * variances, min(k, count // 3, likelihood.n)
 
-    def lever(rows: Ints) -> tuple[Floats, Floats]:
-        """The cheapest moves that shift these rows' predictors by a standard error, and its size."""
-        z = columns.T[rows]
+    def levers(priority: Floats) -> tuple[Floats, Floats]:
+        """The cheapest moves that raise the top rows' predictors by a standard error; their z-scores."""
+        rows = np.argsort(-priority, axis=1)[:, :chosen]
+        z = likelihood.rows.columns.T[rows]
         moves = z @ covariance
-        error = np.sqrt(np.maximum(np.vecdot(moves, z), 1e-6))
-        return moves / error[:, :, None], error
+        errors = np.sqrt(np.maximum(np.vecdot(moves, z), 1e-6))
+        return moves / errors[:, :, None], np.take_along_axis(
+            likelihood.rows.predictor(bases), rows, 1
+        ) / errors
 
-    pseudo = np.empty((m, count + 2, likelihood.n))
-    pseudo[:, 0], pseudo[:, 1], pseudo[:, 2:] = 0.05 * leverages, k / likelihood.n, leverages[:, None]
-    np.put_along_axis(pseudo[:, 2:], carrying[:, :, None], 1e-6, axis=2)
-    origin = np.repeat(np.arange(m), count + 2)
-    reweighted = climb(
-        likelihood,
-        bases[origin],
-        _of(pins, origin),
-        penalized=False,
-        leverages=pseudo.reshape(-1, likelihood.n),
-        tolerance=1e-2,
-        steps=15,
-    ).theta.reshape(m, -1, k)
-
-    push, _ = lever(carrying)
-    pull, error = lever(uncertain)
-    eta = np.take_along_axis(likelihood.rows.predictor(bases), uncertain, axis=1)
-    pull *= np.clip(-eta / error, -10, 10)[:, :, None]
-    values, vectors = np.linalg.eigh(covariance)
-    free = k if pins is None else k - pins.shape[1]
-    axes = (vectors * np.sqrt(np.abs(values))[:, None]).mT[:, ::-1][:, : min(count, free)]
-    moves = np.concatenate(
-        [pull, -8 * push, 3 * push, -3 * push, 3 * axes, -3 * axes, 8 * push, 8 * axes, -8 * axes], axis=1
+    # With little penalty, a far row that holds the estimate near zero lets go of it.
+    softened = climb(
+        likelihood, bases, pins, penalized=False, leverages=0.05 * leverages, tolerance=1e-2, steps=25
     )
-    if pins is not None:  # rounding must not carry a start off its constraint
-        moves -= moves @ pins.mT @ invert(directions @ pins.mT) @ directions
-    return np.concatenate([reweighted, bases[:, None] + moves], axis=1)[:, :allowed]
+    push, _ = levers(leverages * np.minimum(variances, 8))
+    pull, distances = levers(likelihood.quadratic(covariance))
+
+    scattered = count - 1 - 2 * chosen
+    values, vectors = np.linalg.eigh(np.nan_to_num(covariance))
+    axes = (vectors * np.sqrt(np.abs(values))[:, None]).mT
+    anywhere = (
+        random.normal(size=(m, scattered // 2, k)) @ axes * random.choice([4, 8], (m, scattered // 2, 1))
+    )
+    steeper = random.choice([0, 2], (m, scattered // 2, 1)) * bases[:, None]
+    together = random.normal(-3, 4, (m, scattered - scattered // 2, chosen)) @ push
+    moves = [(softened.theta - bases)[:, None], -10 * push, -distances.clip(-10, 10)[:, :, None] * pull]
+    starts = bases[:, None] + np.concatenate([*moves, anywhere + steeper, together], axis=1)
+    if pins is not None:
+        directions = pins @ full_covariance
+        starts -= (starts - bases[:, None]) @ pins.mT @ invert(directions @ pins.mT) @ directions
+    return np.reshape(starts, (-1, k))
 
 
-def _distinct(
-    likelihood: Likelihood, found: Summits, owner: Ints, within: float, preferred: np.ndarray | None = None
-) -> Ints:
+def _distinct(found: Summits, owner: Ints, within: float, preferred: Flags | None = None) -> Ints:
     """One member for each different point of each search: by search, then best first."""
-    value = np.nan_to_num(found.value, nan=-np.inf)
-    order = np.lexsort((-value, owner))
-    order = order[np.isfinite(value[order])]
-    probe = likelihood.rows.columns[:, :: max(1, likelihood.n // 64)]
-    eta = np.arcsinh(found.theta[order] @ probe)
-    same = (
-        (owner[order][1:] == owner[order][:-1])
-        & (np.abs(np.diff(value[order])) < within)
-        & (np.abs(np.diff(eta, axis=0)).max(axis=1) < 2 * within)
-    )
-    opens = np.concatenate(([True], ~same))
-    kept: Ints = order[opens]
-    if preferred is not None:
-        twins = preferred[order]
-        kept[(opens.cumsum() - 1)[twins]] = order[twins]
-    return kept
+    order = np.lexsort((-found.value, owner))
+    order = order[np.isfinite(found.value[order])]
+    level = _runs((np.diff(owner[order]) == 0) & (np.abs(np.diff(found.value[order])) < within))
+    # Symmetry in the data can give different points the same value, so each level is sorted by place.
+    place = np.arcsinh(found.theta[order])
+    by_place = np.lexsort((place @ np.sin(np.arange(1, place.shape[1] + 1)), level))
+    order, level, place = order[by_place], level[by_place], place[by_place]
+    point = _runs((np.diff(level) == 0) & (np.abs(np.diff(place, axis=0)).max(axis=1) < 3 * within))
+    merit = found.value[order] if preferred is None else found.value[order] + preferred[order]
+    kept: Ints = order[np.lexsort((-merit, point))][np.unique(point, return_index=True)[1]]
+    return kept[np.lexsort((-found.value[kept], owner[kept]))]
+
+
+def _runs(same_as_previous: Flags) -> Ints:
+    return np.concatenate(([0], np.cumsum(~same_as_previous)))

@@ -12,13 +12,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from firth_core.errors import FirthError
+from firth_core.regression.basis import upper_triangle
 from firth_core.regression.inputs import Numbers
+from firth_core.regression.likelihood import invert
 from firth_core.regression.problem import Problem, prepare
 from firth_core.regression.progress import Working, report
 from firth_core.types import Flags, Floats, Ints
 
-_TIE = 1e-9  # on the orthonormal basis, rows closer than this to a boundary lie on it
-_MARGIN = 100.0  # scales the program so that the solver's own tolerance of 1e-7 amounts to _TIE
+_TIE = 1e-9  # on balanced axes, rows closer than this to a boundary lie on it
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,7 @@ class Cone(NamedTuple):
     """The directions in which the likelihood rises for ever."""
 
     predicted: Flags
-    span: Floats
-    """An orthonormal basis for them, in columns."""
+    dimension: int
     signs: dict[int, int]
 
 
@@ -56,7 +56,7 @@ def described(problem: Problem, cone: Cone) -> Separation:
 
 def recession_cone(problem: Problem) -> Cone:
     likelihood = problem.likelihood
-    rows = likelihood.rows.columns.T / -np.linalg.norm(likelihood.rows.columns, axis=0)[:, None]
+    rows, to_coef = _balanced(problem)
     candidates, span = np.arange(likelihood.n), np.eye(likelihood.k)
     overlapping = likelihood.events > 0
     batch = max(150, 3 * likelihood.k)
@@ -64,33 +64,50 @@ def recession_cone(problem: Problem) -> Cone:
     direction = None
     while True:
         if overlapping.any():
-            within = null_space(rows[overlapping])
+            within = _null_space(rows[overlapping])
             rows, span = rows @ within, span @ within
             direction = None if direction is None else direction @ within
             lengths = np.linalg.norm(rows, axis=1)
-            movable = ~overlapping & (lengths > 10 * _TIE)
+            movable = ~overlapping & (lengths > _TIE)
             rows, candidates, working = rows[movable], candidates[movable], working[movable]
         if not len(rows):
-            return Cone(np.zeros(likelihood.n, bool), span[:, :0], {})
+            return Cone(np.zeros(likelihood.n, bool), 0, {})
         margins = np.zeros(len(rows)) if direction is None else rows @ direction
-        unsettled = np.flatnonzero(margins < 1e-3)
+        unsettled = np.flatnonzero(margins < _TIE / 2)
         if direction is not None and not len(unsettled):
             predicted = np.zeros(likelihood.n, bool)
             predicted[candidates] = True
-            return Cone(predicted, span, _signs(problem.to_coef, span, rows, direction))
+            return Cone(predicted, span.shape[1], _signs(to_coef, span, rows, direction))
         if working[unsettled].all():
             raise _undecided()
         for side in (-1, 1):
             fresh = unsettled[~working[unsettled] & (problem.signs[candidates[unsettled]] == side)]
             working[_worst(fresh, margins, batch)] = True
-        overlapping = np.zeros(len(rows), bool)
-        direction, overlapping[working] = _most_separating(rows[working])
+        direction = _most_separating(rows[working])
+        direction = direction / max(1.0, float(np.linalg.norm(direction)))
+        overlapping = working & (rows @ direction < _TIE)
         report(likelihood.n)
 
 
-def null_space(rows: Floats) -> Floats:
+def _balanced(problem: Problem) -> tuple[Floats, Floats]:
+    """Signed rows of about unit length, on axes that no outlier dominates, and the map back to terms."""
+    k, n = problem.centred.shape
+    rows, to_coef = np.empty((n, k)), np.eye(k)
+    rows[:, 0] = 1.0
+    for j, column in enumerate(problem.centred[1:], start=1):
+        median = np.median(column[:: 1 + n // 1000])
+        deviations = column - median
+        scale = np.median(np.abs(deviations[deviations != 0][:: 1 + n // 1000]))
+        rows[:, j] = deviations / scale
+        to_coef[0, j], to_coef[j, j] = -(median + problem.means[j]) / scale, 1 / scale
+    rows /= (-problem.signs * np.sqrt(np.vecdot(rows, rows)))[:, None]
+    whiten = np.linalg.inv(upper_triangle(rows)) * np.sqrt(n / k)
+    return rows @ whiten, to_coef @ whiten
+
+
+def _null_space(rows: Floats) -> Floats:
     """Orthonormal columns that span the directions in which none of these rows moves."""
-    _, singular_values, directions = np.linalg.svd(np.linalg.qr(rows, mode="r"))
+    _, singular_values, directions = np.linalg.svd(upper_triangle(rows))
     basis: Floats = directions[np.count_nonzero(singular_values > _TIE * max(1.0, singular_values[0])) :].T
     return basis
 
@@ -101,31 +118,37 @@ def _worst(rows: Ints, margins: Floats, count: int) -> Ints:
     return np.concatenate([ranked[: count // 2], ranked[:: max(1, 2 * len(ranked) // count)]])
 
 
-def _most_separating(rows: Floats) -> tuple[Floats, Flags]:
-    """Maximise Σt subject to Zθ ≥ t and 0 ≤ t ≤ 1. Returns θ, and the rows left at t = 0."""
+def _most_separating(rows: Floats) -> Floats:
+    """Maximise Σt subject to Zθ ≥ t and 0 ≤ t ≤ 1: that θ makes positive every row that can be."""
     n, k = rows.shape
     if n == k and np.linalg.cond(rows) < 1e6:  # as in every 2×2 table, which so never waits for the import
-        return np.linalg.solve(rows, np.ones(n)), np.zeros(n, bool)
+        return invert(rows).sum(axis=1)
 
     from scipy import sparse
     from scipy.optimize import linprog
 
-    constraints = sparse.hstack([sparse.csc_array(-_MARGIN * rows), _MARGIN * sparse.eye_array(n)])
-    for method in ("highs-ds", "highs-ipm"):
-        result = linprog(
+    constraints = sparse.hstack([sparse.csc_array(-rows), sparse.eye_array(n)])
+    for method, tolerance in (
+        ("highs-ds", 1e-10),
+        ("highs-ipm", 1e-10),
+        ("highs-ds", 1e-9),
+        ("highs-ds", 1e-7),
+    ):
+        result = linprog(  # type: ignore[call-overload]  # the stubs lack sparse matrices
             np.r_[np.zeros(k), -np.ones(n)],
             A_ub=constraints,
             b_ub=np.zeros(n),
             bounds=[(None, None)] * k + [(0, 1)] * n,
             method=method,
+            options={"primal_feasibility_tolerance": tolerance, "dual_feasibility_tolerance": tolerance},
         )
         if result.status == 0 and result.x is not None:
-            return result.x[:k], result.x[k:] < 0.5
+            return np.asarray(result.x[:k])
     raise _undecided()
 
 
 def _signs(to_coef: Floats, span: Floats, rows: Floats, direction: Floats) -> dict[int, int]:
-    """A term has one sign throughout the cone if it is a non-negative mixture of the rows (Farkas's lemma)."""
+    """A term keeps its sign across the cone if it is a non-negative mixture of the rows (Farkas)."""
     terms = to_coef @ span
     lengths = np.linalg.norm(terms, axis=1)
     signs = {}

@@ -18,7 +18,8 @@ def profile_cutoff(level: float) -> float:
 
 
 def term_index(terms: tuple[str, ...] | list[str]) -> "pd.Index[str]":
-    return pd.Index(np.array(terms, dtype=object), dtype=object, name="term", copy=False)
+    index: pd.Index[str] = pd.Index(np.array(terms, dtype=object), dtype=object, name="term", copy=False)
+    return index
 
 
 def summary_table(
@@ -35,4 +36,5 @@ def wald_table(index: "pd.Index[str]", coef: Floats, se: Floats, level: float) -
 
 
 def standard_errors(to_coef: Floats, covariance: Floats) -> Floats:
-    return np.sqrt(np.vecdot(to_coef @ covariance, to_coef))
+    errors: Floats = np.sqrt(np.vecdot(to_coef @ covariance, to_coef))
+    return errors
