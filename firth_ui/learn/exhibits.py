@@ -75,7 +75,7 @@ def _penalty(stage: DeltaGenerator) -> None:
     slope = slider_field("Trial log odds ratio", "trial", 5.0, *charts.SLOPES, 0.1, format="%.1f")
     slope = round(slope, 1)  # as the slider shows it
     here = penalty.likelihood_slice(_SMOKING, slope)
-    st.latex(prose.penalty_equations(_SMOKING, here))
+    st.markdown(prose.penalty_equations(_SMOKING, here))
     st.info(prose.penalty_reading(here))
     with stage:
         show_figure(charts.sum_figure(_SMOKING, slope), key="sum")

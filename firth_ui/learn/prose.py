@@ -114,15 +114,17 @@ def step_reading(ml: pd.DataFrame, firth: pd.DataFrame, step: int) -> str:
 def penalty_equations(table: Table2x2, here: Slice) -> str:
     p, q = here.risk_exposed, float(here.risk_unexposed)
     p1, q1, p0, q0 = f"{p:.3f}", f"{1 - p:.3f}", f"{q:#.3g}", f"{1 - q:.4f}"
-    return rf"""\small\begin{{aligned}}
-    \text{{log-likelihood}} &= {table.a}\ln {p1} + {table.b}\ln {q1} \\
-    &\quad + {table.c}\ln {p0} + {table.d}\ln {q0} \\
-    &= {here.loglik:.3f} \\
-    \text{{penalty}} &= \tfrac12\ln({table.exposed} \cdot {p1} \cdot {q1}) \\
-    &\quad + \tfrac12\ln({table.unexposed} \cdot {p0} \cdot {q0}) \\
-    &= {here.penalty:.3f} \\
-    \text{{sum}} &\approx \mathbf{{{here.penalized:.3f}}}
-    \end{{aligned}}"""
+    loglik = rf"{table.a}\ln {p1} + {table.b}\ln {q1} + {table.c}\ln {p0} + {table.d}\ln {q0}"
+    penalty = (
+        rf"\tfrac12\ln({{{table.exposed} \cdot {p1} \cdot {q1}}}) + "
+        rf"\tfrac12\ln({{{table.unexposed} \cdot {p0} \cdot {q0}}})"
+    )
+    # Inline mathematics wraps on a narrow screen, where a displayed equation would scroll.
+    return (
+        f"Log-likelihood: ${loglik} \\approx {{{here.loglik:.3f}}}$\n\n"
+        f"Penalty: ${penalty} \\approx {{{here.penalty:.3f}}}$\n\n"
+        f"**Sum:** $\\mathbf{{{here.penalized:.3f}}}$"
+    )
 
 
 def penalty_reading(here: Slice) -> str:
