@@ -112,7 +112,7 @@ def climb(
             ahead[fell] = base[fell] + _RETREAT * (theta[fell] - base[fell])
             gain[fell] = _RETREAT * base_gain[fell]
             theta, value = np.where(fell[:, None], base, theta), np.where(fell, base_value, value)
-        leaving = np.count_nonzero(done)
+        leaving = int(np.count_nonzero(done))
         if step_number == steps - 1:
             ahead, decrement = np.where(done[:, None], ahead, theta), np.where(done, decrement, 0.0)
             leaving = len(done)

@@ -66,7 +66,7 @@ def positions(chosen: Iterable[str | int], terms: Sequence[str]) -> tuple[int, .
 def require_finite(matrix: Floats, names: Sequence[str]) -> None:
     finite = np.isfinite(matrix)
     if not finite.all():
-        culprits = [names[j] for j in np.flatnonzero(~finite.all(axis=0))]
+        culprits = [names[j] for j in range(len(names)) if not finite[:, j].all()]
         raise FirthError(
             f"Missing or infinite values in {quoted(culprits)}, first in row "
             f"{np.argmin(finite.all(axis=1)) + 1}. Remove those rows or fill in the values."

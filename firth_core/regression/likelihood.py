@@ -45,7 +45,7 @@ class Likelihood:
     def __init__(self, columns: Floats, events: Floats, totals: Floats, offset: Floats | None) -> None:
         self.rows = Rows(columns, totals, offset)
         self.events = events
-        self.k, self.n = columns.shape
+        self.k, self.n = len(columns), len(totals)
         self._event_sums = columns @ events
         self._event_offset = 0.0 if offset is None else float(offset @ events)
 
@@ -196,9 +196,10 @@ class _ExactCurvature:
 
 def invert(matrices: Floats) -> Floats:
     try:
-        return np.linalg.inv(matrices)
+        inverses = np.linalg.inv(matrices)
     except np.linalg.LinAlgError:
-        return np.linalg.inv(nudged(matrices))
+        inverses = np.linalg.inv(nudged(matrices))
+    return np.asarray(inverses, float)
 
 
 def nudged(matrices: Floats) -> Floats:

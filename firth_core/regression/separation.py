@@ -122,7 +122,7 @@ def _most_separating(rows: Floats) -> Floats:
     """Maximise Σt subject to Zθ ≥ t and 0 ≤ t ≤ 1: that θ makes positive every row that can be."""
     n, k = rows.shape
     if n == k and np.linalg.cond(rows) < 1e6:  # as in every 2×2 table, which so never waits for the import
-        return invert(rows).sum(axis=1)
+        return invert(rows) @ np.ones(n)
 
     from scipy import sparse
     from scipy.optimize import linprog
