@@ -61,7 +61,7 @@ def choice_field(
 ) -> T:
     """One of `choices`, by its label in the query parameter `key`. The first is the default."""
     labels = list(choices)
-    _check_link(label, key, choices.__contains__, formatting.listing(labels, "or"))
+    _check_link(label, key, choices.__contains__, f"one of: {', '.join(labels)}")
     if widget == "segments":
         chosen = st.segmented_control(
             label, labels, default=labels[0], required=True, key=key, **IN_URL, **options

@@ -4,10 +4,11 @@ import streamlit as st
 
 from firth_core import FirthError
 from firth_core.data import DataQuestion
-from firth_ui import formatting, regression_report
+from firth_ui import formatting
 from firth_ui.display import literal, show_downloads, user_errors
 from firth_ui.inputs import level_field
 from firth_ui.your_data import model_form, reading, results
+from firth_ui.your_data.report import model_report
 from firth_ui.your_data.source import source_inputs
 from firth_ui.your_data.workspace import current_workspace
 
@@ -62,7 +63,5 @@ with answer, user_errors():
 
 with views:
     term, code = results.chosen_term(workspace, model), workspace.reading_code()
-    show_downloads(
-        lambda: regression_report.report(model, found.level, term, notes, code), name="firth-results"
-    )
+    show_downloads(lambda: model_report(model, found.level, term, notes, code), name="firth-results")
     results.show_views(workspace, found)

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from firth_core import analyse_table, compare_methods
-from firth_ui import table_report, table_text
 from firth_ui.display import (
     literal,
     show_copyable,
@@ -14,7 +13,8 @@ from firth_ui.display import (
     show_verdict,
     user_errors,
 )
-from firth_ui.table_form import table_form
+from firth_ui.table import report, text
+from firth_ui.table.form import table_form
 
 st.title("Odds ratio from a 2×2 table")
 inputs, answer = st.columns([5, 7], gap="medium")
@@ -24,17 +24,17 @@ with inputs:
 with answer:
     with user_errors():
         analysis = analyse_table(form.table(), form.level.value / 100)
-        divergence = table_report.divergence(analysis, form.names)
-        profile = table_report.profile(analysis, form.names)
+        divergence = report.divergence(analysis, form.names)
+        profile = report.profile(analysis, form.names)
     table, level, names = analysis.table, analysis.level, form.names
 
-    show_verdict(*table_text.verdict(table, names), separated=table.separation != "none")
+    show_verdict(*text.verdict(table, names), separated=table.separation != "none")
     left, right = st.columns(2)
     with left:
-        show_estimate(*table_text.firth_headline(analysis), firth=True)
+        show_estimate(*text.firth_headline(analysis), firth=True)
     with right:
-        show_estimate(*table_text.maximum_likelihood_headline(analysis), firth=False)
-    show_copyable(table_text.sentence(analysis, names))
+        show_estimate(*text.maximum_likelihood_headline(analysis), firth=False)
+    show_copyable(text.sentence(analysis, names))
 
 left, right = st.columns(2, gap="medium")
 with left:
@@ -50,20 +50,18 @@ with right:
 methods = st.expander("Compare all methods: why other calculators differ", key="methods", on_change="rerun")
 if methods.open:
     comparison = compare_methods(table, level)
-    methods.markdown(
-        "\n".join(f"- {literal(paragraph)}" for paragraph in table_text.advice(analysis, comparison))
-    )
+    methods.markdown("\n".join(f"- {literal(paragraph)}" for paragraph in text.advice(analysis, comparison)))
     left, right = methods.columns(2, gap="medium")
     with left:
-        show_table(table_text.odds_ratio_table(analysis, comparison.odds_ratios, names), caption=True)
-        show_table(table_text.tests_table(comparison), caption=True)
+        show_table(text.odds_ratio_table(analysis, comparison.odds_ratios, names), caption=True)
+        show_table(text.tests_table(comparison), caption=True)
     with right:
-        show_figure(table_report.forest(comparison, level), key="forest")
-        show_table(table_text.risks_table(analysis, names), caption=True)
+        show_figure(report.forest(comparison, level), key="forest")
+        show_table(text.risks_table(analysis, names), caption=True)
 
 downloads = st.expander(
     "Download a report, the tables, the figures or a script", key="downloads", on_change="rerun"
 )
 if downloads.open:
     with downloads:
-        show_downloads(lambda: table_report.report(analysis, names), name="firth-table")
+        show_downloads(lambda: report.table_report(analysis, names), name="firth-table")

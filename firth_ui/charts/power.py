@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from firth_core.phrases import listed
 from firth_core.planning.plan import Plan
 from firth_core.planning.study import Test
 from firth_ui.charts.base import (
@@ -19,7 +20,7 @@ from firth_ui.charts.base import (
     layer,
 )
 from firth_ui.document import Figure
-from firth_ui.formatting import count, level, listing
+from firth_ui.formatting import count, level
 from firth_ui.power.text import CURVE_NAMES, TEST_NAMES, curves_table
 
 _GREEN, _PURPLE, _OCHRE = "#009e73", "#b765a8", "#ad8400"
@@ -100,7 +101,7 @@ def power_figure(plan: Plan, curves: pd.DataFrame, test: Test) -> Figure:
     chances = np.concatenate([curves[column].to_numpy() for column in CURVE_NAMES])
     drawn = ~np.isnan(chances)
     marked = [row for row in plan.required.values() if sizes[0] <= row.n <= sizes[-1]]
-    needs = listing(f"{name} {count(plan.required[key].n)}" for key, name in TEST_NAMES.items())
+    needs = listed([f"{name} {count(plan.required[key].n)}" for key, name in TEST_NAMES.items()])
     return Figure(
         "Power by sample size",
         "Exact power of four tests, the formula's approximation and the chance of a zero cell, as n grows.",

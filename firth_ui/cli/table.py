@@ -6,9 +6,10 @@ from typing import Any
 
 from firth_core import Table2x2, analyse_table, compare_methods, table_risks
 from firth_core.fourfold.table import CELL_NAMES, check_count
-from firth_ui import formatting, table_text
+from firth_ui import formatting
 from firth_ui.cli.output import Output
 from firth_ui.document import Table
+from firth_ui.table import text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +26,10 @@ def run(args: argparse.Namespace) -> Output:
             for cell, name in zip("abcd", CELL_NAMES, strict=True)
         )
     )
-    analysis, names = analyse_table(table, args.level), table_text.Names()
+    analysis, names = analyse_table(table, args.level), text.Names()
     summary = analysis.model.summary(args.level).reset_index()
     ratios = {"firth": analysis.firth, "maximum_likelihood": analysis.maximum_likelihood}
-    sentence = table_text.sentence(analysis, names)
+    sentence = text.sentence(analysis, names)
     record: dict[str, Any] = {
         "cells": table.cells,
         "level": args.level,
@@ -40,19 +41,19 @@ def run(args: argparse.Namespace) -> Output:
     if args.compare:
         comparison = compare_methods(table, args.level)
         ratios = comparison.odds_ratios
-        more = [table_text.tests_table(comparison), table_text.risks_table(analysis, names)]
+        more = [text.tests_table(comparison), text.risks_table(analysis, names)]
         record["tests"] = {key: asdict(test) for key, test in comparison.tests.items()}
         record["risks"] = asdict(table_risks(table, args.level))
     record["odds_ratios"] = {key: asdict(found) for key, found in ratios.items()}
 
-    verdict = ". ".join(table_text.verdict(table, names))
+    verdict = ". ".join(text.verdict(table, names))
     blocks: list[Table | str] = [
-        table_text.counts_table(table, names),
+        text.counts_table(table, names),
         verdict,
-        table_text.odds_ratio_table(analysis, ratios, names),
+        text.odds_ratio_table(analysis, ratios, names),
     ]
     notes = []
     if args.format != "text":  # the text says these already
         notes += [verdict] * (table.separation != "none")
-        notes += [table_text.penalty_warning(analysis, names)] * analysis.penalty_sets_direction
+        notes += [text.penalty_warning(analysis, names)] * analysis.penalty_sets_direction
     return Output([*blocks, *more, sentence], summary, record, notes)

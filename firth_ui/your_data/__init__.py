@@ -1,1 +1,1 @@
-"""The parts of the "Your data" page."""
+"""The file page's parts. `text` also serves the command line, so it needs no Streamlit."""

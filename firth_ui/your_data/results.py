@@ -7,11 +7,13 @@ from typing import Literal
 import streamlit as st
 
 from firth_core.data import DataModel, Predictor
+from firth_core.phrases import listed
 from firth_core.types import Progress
-from firth_ui import citations, formatting, regression_report, regression_text
+from firth_ui import citations, formatting
 from firth_ui.display import literal, show_copyable, show_figure, show_table, show_verdict, user_errors
 from firth_ui.document import Figure, Table
 from firth_ui.inputs import mirror
+from firth_ui.your_data import report, text
 from firth_ui.your_data.workspace import Workspace
 
 _PREDICTIONS: dict[str, Literal["flic", "flac"]] = {"FLIC": "flic", "FLAC": "flac"}
@@ -34,11 +36,11 @@ def answer(workspace: Workspace, model: DataModel, level: float) -> Answer:
         return Answer(
             model,
             level,
-            regression_text.verdict(model, level),
-            regression_text.odds_ratio_table(model, level),
+            text.verdict(model, level),
+            text.odds_ratio_table(model, level),
             model.notes(level, progress=progress),
-            regression_report.forest(model, level),
-            regression_text.maximum_likelihood_table(model, level),
+            report.forest(model, level),
+            text.maximum_likelihood_table(model, level),
         )
 
     return workspace.remember("answer", (workspace.spec, level), "Finding the intervals", compute)
@@ -49,7 +51,7 @@ def show_answer(found: Answer, reading_notes: list[str]) -> None:
     show_table(found.table, caption=True)
     warnings = [
         *found.notes,
-        *([regression_text.missing_data(found.model)] if found.model.dropped.rows else []),
+        *([text.missing_data(found.model)] if found.model.dropped.rows else []),
     ]
     with st.container(gap="xsmall"):
         if warnings:
@@ -60,14 +62,14 @@ def show_answer(found: Answer, reading_notes: list[str]) -> None:
 
 def chosen_term(workspace: Workspace, model: DataModel) -> str:
     """The term whose profile is on the screen, and so in the report."""
-    is_in_model = workspace.term in regression_text.term_labels(model)
-    return workspace.term if is_in_model else regression_report.term_of_interest(model)
+    is_in_model = workspace.term in text.term_labels(model)
+    return workspace.term if is_in_model else report.term_of_interest(model)
 
 
 def show_views(workspace: Workspace, found: Answer) -> None:
     model, level = found.model, found.level
     names = ["Forest plot", "Profile and steps", "Predicted risk", "Text for a manuscript"]
-    forest, profile, risk, text = st.tabs(names, key="data_view", on_change="rerun")
+    forest, profile, risk, prose = st.tabs(names, key="data_view", on_change="rerun")
     if forest.open:
         left, right = forest.columns(2, gap="medium")
         with left:
@@ -80,25 +82,25 @@ def show_views(workspace: Workspace, found: Answer) -> None:
     if risk.open:
         with risk:
             _show_risk(workspace, model)
-    if text.open:
-        with text:
+    if prose.open:
+        with prose:
             st.subheader("Methods", anchor=False)
-            show_copyable(regression_text.methods_paragraph(model, level))
+            show_copyable(text.methods_paragraph(model, level))
             st.subheader("Results", anchor=False)
-            show_copyable(regression_text.results_paragraph(model, level))
+            show_copyable(text.results_paragraph(model, level))
             st.subheader("References", anchor=False)
             show_copyable(f"{citations.FIRTH}\n{citations.HEINZE}")
 
 
 def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
-    labels = regression_text.term_labels(model)
+    labels = text.term_labels(model)
     term = chosen_term(workspace, model)
     options = mirror("data_term", term, partial(setattr, workspace, "term"))
     st.selectbox("Term", labels, format_func=labels.__getitem__, width=420, **options)
 
     def trace(progress: Progress) -> tuple[Figure, Figure]:
         model.fit.profile(term, level, progress=progress)
-        return regression_report.term_figures(model, term, level)
+        return report.term_figures(model, term, level)
 
     with user_errors():
         figures = workspace.remember("term", (workspace.spec, level, term), "Tracing the profile", trace)
@@ -128,18 +130,14 @@ def _show_risk(workspace: Workspace, model: DataModel) -> None:
             "Predicting",
             lambda _: float(model.predict(patient, method=_PREDICTIONS[method])[0]),
         )
-        st.metric(
-            literal(f"Predicted risk of {regression_text.outcome_name(model)}"), formatting.percent(risk)
-        )
+        st.metric(literal(f"Predicted risk of {text.outcome_name(model)}"), formatting.percent(risk))
         outside = [
             p.name
             for p in model.coding.predictors
             if p.span and not p.span[0] <= float(patient[p.name]) <= p.span[1]
         ]
         if outside:
-            st.warning(
-                literal(f"This is an extrapolation: {formatting.listing(outside)} lies outside the data.")
-            )
+            st.warning(literal(f"This is an extrapolation: {listed(outside)} lies outside the data."))
         st.caption(
             "The model has not been validated on new patients. Risks mean little in a case-control study."
         )

@@ -22,7 +22,7 @@ from firth_core.data.words import natural_pair
 from firth_core.types import Progress
 from firth_ui.hosting.heavy import heavy_work
 from firth_ui.hosting.settings import data_limits
-from firth_ui.regression_report import python_call
+from firth_ui.your_data.report import python_call
 
 T = TypeVar("T")
 Origin = Literal["example", "upload", "paste"]

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import firth_core as fc
-from firth_ui import regression_report
 from firth_ui.your_data import workspace
+from firth_ui.your_data.report import model_report
 
 FILES = Path(__file__).parent.parent / "core" / "data" / "files"
 EXPECTED = json.loads((FILES / "expected.json").read_text())
@@ -168,7 +168,7 @@ def test_the_script_repeats_every_choice(run_page, monkeypatch):
     space = click(page, "Treat “999” as missing").session_state["workspace"]
     space.change(per={"age": 10}, reference={"smoker": "yes"}, interactions=[("age", "smoker")])
     model = fitted(page.run())
-    report = regression_report.report(model, 0.9, "age (per 10)", [], space.reading_code())
+    report = model_report(model, 0.9, "age (per 10)", [], space.reading_code())
     monkeypatch.setattr(fc, "read_data", lambda path: fc.data.read_data({name: space.content}[path]))
     namespace = {}
     exec(report.script, namespace)

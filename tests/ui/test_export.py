@@ -14,13 +14,14 @@ import pandas as pd
 import pytest
 
 import firth_core as fc
-from firth_ui import formatting, table_report
+from firth_ui import formatting
 from firth_ui.charts.base import odds_ratio_ticks
 from firth_ui.charts.forest import ForestRow, forest_figure
 from firth_ui.export import images, sheets
 from firth_ui.export.html import to_html
 from firth_ui.export.word import to_word
-from firth_ui.table_text import Names
+from firth_ui.table.report import table_report
+from firth_ui.table.text import Names
 
 NAMES = Names("=1+1", '<img src="http://example.invalid/x">', "dose[mg]\x07>65")
 ANALYSIS = fc.analyse_table(fc.Table2x2(5, 15, 0, 20), 0.9)
@@ -29,7 +30,7 @@ ON_SCREEN = formatting.estimate(ANALYSIS.firth.odds_ratio, ANALYSIS.firth.lower,
 
 @pytest.fixture(scope="module")
 def report():
-    return table_report.report(ANALYSIS, NAMES)
+    return table_report(ANALYSIS, NAMES)
 
 
 def svg_texts(svg):

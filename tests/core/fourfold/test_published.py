@@ -7,7 +7,7 @@ import pytest
 
 import firth_core as fc
 
-REFERENCE = json.loads(Path(__file__).with_name("tables.json").read_text())
+REFERENCE = json.loads((Path(__file__).parents[2] / "reference" / "tables.json").read_text())
 
 
 def summary(*cells, **options):

@@ -8,7 +8,7 @@ from firth_core import PUBLISHED_TABLES, FirthError, PublishedTable, Table2x2
 from firth_core.fourfold.table import CELL_NAMES, check_count
 from firth_ui import formatting
 from firth_ui.inputs import IN_URL, NumberField, level_field, mirror
-from firth_ui.table_text import Names
+from firth_ui.table.text import Names
 
 CELLS = "abcd"
 _NAMES = {"outcome": "Outcome", "exposed": "Exposed group", "unexposed": "Reference group"}

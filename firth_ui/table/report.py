@@ -5,13 +5,14 @@ from dataclasses import asdict
 import pandas as pd
 
 from firth_core.fourfold.analysis import TERM, Comparison, TableAnalysis, compare_methods
-from firth_ui import citations, table_text
+from firth_ui import citations
 from firth_ui.charts.base import FIRTH_COLOR, ML_COLOR, NEUTRAL_COLOR
 from firth_ui.charts.divergence import divergence_figure
 from firth_ui.charts.forest import ForestRow, forest_figure
 from firth_ui.charts.profile import profile_figure
 from firth_ui.document import Block, Figure, Heading, Report
-from firth_ui.table_text import METHOD_NAMES, Names
+from firth_ui.table import text
+from firth_ui.table.text import METHOD_NAMES, Names
 
 _COLORS = {"firth": FIRTH_COLOR, "firth_wald": FIRTH_COLOR, "maximum_likelihood": ML_COLOR}
 
@@ -34,21 +35,21 @@ def forest(comparison: Comparison, level: float) -> Figure:
     return forest_figure("Odds ratio by each method", rows, level)
 
 
-def report(analysis: TableAnalysis, names: Names) -> Report:
+def table_report(analysis: TableAnalysis, names: Names) -> Report:
     table, level = analysis.table, analysis.level
     comparison = compare_methods(table, level)
     blocks: list[Block] = [
         Heading("Results"),
-        table_text.sentence(analysis, names),
-        table_text.counts_table(table, names),
-        ". ".join(table_text.verdict(table, names)),
-        table_text.odds_ratio_table(analysis, comparison.odds_ratios, names),
-        table_text.tests_table(comparison),
-        table_text.risks_table(analysis, names),
+        text.sentence(analysis, names),
+        text.counts_table(table, names),
+        ". ".join(text.verdict(table, names)),
+        text.odds_ratio_table(analysis, comparison.odds_ratios, names),
+        text.tests_table(comparison),
+        text.risks_table(analysis, names),
         Heading("Methods"),
-        table_text.methods_paragraph(analysis, names),
+        text.methods_paragraph(analysis, names),
         Heading("Why the methods differ"),
-        *table_text.advice(analysis, comparison),
+        *text.advice(analysis, comparison),
         Heading("Figures"),
         forest(comparison, level),
         profile(analysis, names),

@@ -3,23 +3,24 @@
 from collections.abc import Mapping, Sequence
 
 from firth_core.data import DataModel
-from firth_ui import citations, regression_text
+from firth_ui import citations
 from firth_ui.charts.divergence import divergence_figure
 from firth_ui.charts.forest import ForestRow, forest_figure
 from firth_ui.charts.profile import profile_figure
 from firth_ui.document import Block, Figure, Heading, Report
+from firth_ui.your_data import text
 
 _ROWS_ON_A_PAGE = 20
 
 
 def forest(model: DataModel, level: float, part: slice = slice(None)) -> Figure:
-    labels = regression_text.term_labels(model)
+    labels = text.term_labels(model)
     rows = [
         ForestRow(labels[row["term"]], row["adjusted_or"], row["adjusted_lower"], row["adjusted_upper"])
-        for row in regression_text.term_rows(model, level)[part]
+        for row in text.term_rows(model, level)[part]
     ]
     kind = "Adjusted odds ratios" if len(model.coding.predictors) > 1 else "Odds ratios"
-    return forest_figure(f"{kind} of {regression_text.outcome_name(model)}", rows, level)
+    return forest_figure(f"{kind} of {text.outcome_name(model)}", rows, level)
 
 
 def term_of_interest(model: DataModel) -> str:
@@ -30,24 +31,24 @@ def term_of_interest(model: DataModel) -> str:
 
 def term_figures(model: DataModel, term: str, level: float) -> tuple[Figure, Figure]:
     """Its steps, and its profile."""
-    name = regression_text.term_labels(model)[term]
+    name = text.term_labels(model)[term]
     return divergence_figure(model.fit, term, name=name), profile_figure(model.fit, term, level, name=name)
 
 
-def report(model: DataModel, level: float, term: str, notes: Sequence[str], reading: str) -> Report:
+def model_report(model: DataModel, level: float, term: str, notes: Sequence[str], reading: str) -> Report:
     """`notes` say how the file was read, and `reading` is the Python expression that reads it."""
     pages = range(0, len(model.coding.terms), _ROWS_ON_A_PAGE)
     blocks: list[Block] = [
         Heading("Results"),
-        regression_text.results_paragraph(model, level),
-        regression_text.odds_ratio_table(model, level),
+        text.results_paragraph(model, level),
+        text.odds_ratio_table(model, level),
         *(forest(model, level, slice(start, start + _ROWS_ON_A_PAGE)) for start in pages),
         Heading("Methods"),
-        regression_text.methods_paragraph(model, level),
+        text.methods_paragraph(model, level),
         Heading("How the file was read"),
         *(notes or ["Nothing was skipped, merged or corrected."]),
         Heading("Diagnostics"),
-        regression_text.maximum_likelihood_table(model, level),
+        text.maximum_likelihood_table(model, level),
         *term_figures(model, term, level),
         Heading("References"),
         citations.FIRTH,
