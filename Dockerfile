@@ -1,5 +1,8 @@
 FROM python:3.13-slim
 
+# Exported figures need signs, such as superscripts, that the renderer's own font lacks.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core && rm -rf /var/lib/apt/lists/*
+
 WORKDIR /app
 COPY requirements.txt ./
 RUN pip install --no-cache-dir --only-binary=:all: --requirement requirements.txt

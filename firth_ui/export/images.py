@@ -8,10 +8,10 @@ from io import BytesIO
 from typing import Any
 
 import pandas as pd
-import vl_convert
 
 from firth_ui.document import Figure
 from firth_ui.export import printable
+from firth_ui.export.renderer import convert
 
 WIDTH = 680
 _MOST_PIXELS = 10_000
@@ -34,12 +34,13 @@ def to_svg(figure: Figure) -> str:
         spec["vconcat"] = [{**view, "width": WIDTH - 90} for view in spec["vconcat"]]
     elif "hconcat" not in spec:
         spec |= {"width": WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
-    return printable(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    return printable(convert("vegalite_to_svg", spec, allowed_base_urls=[]))
 
 
 def to_png(figure: Figure) -> bytes:
     """About 300 dots an inch across a page, or fewer for a figure many pages long."""
-    return vl_convert.svg_to_png(to_svg(figure), scale=min(3, _MOST_PIXELS / figure.spec.get("height", 1)))
+    scale = min(3, _MOST_PIXELS / figure.spec.get("height", 1))
+    return bytes(convert("svg_to_png", to_svg(figure), scale=scale))
 
 
 def to_zip(figures: Iterable[Figure]) -> bytes:

@@ -88,6 +88,7 @@ def test_no_page_asks_another_host_whatever_its_link_holds(visitor, other_host):
     names = {"exposed": image, "unexposed": f"<img src={other_host}/b>", "outcome": f"]{image}[x"}
     visitor.open(f"/?{urlencode(names)}")
     assert image in visitor.text()
+    visitor.click(visitor.page.locator("summary", has_text="Download a report"))
     assert all(visitor.download(name) for name in DOWNLOADS)
 
     every_input = urlencode(names | dict.fromkeys(["a", "level", "exhibit", "apart", "test", "alpha"], image))

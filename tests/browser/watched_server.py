@@ -9,13 +9,14 @@ import signal
 import sys
 
 SECRET = "".join(["Zyx", "patient"])  # joined here, so that this code is no holder itself
-CALLS = {"socket.connect", "socket.sendto", "socket.gethostbyname", "subprocess.Popen", "os.system"}
+CALLS = {"socket.connect", "socket.sendto", "socket.gethostbyname", "os.system"}
 
 
 def watch(event, args):
     outside = event in CALLS or (event == "socket.getaddrinfo" and args[0] != "127.0.0.1")
+    outside |= event == "subprocess.Popen" and args[0] != sys.executable
     writes = event == "open" and isinstance(args[0], str | bytes) and args[2] & (os.O_WRONLY | os.O_RDWR)
-    if outside or writes or event in {"tempfile.mkstemp", "tempfile.mkdtemp"}:
+    if outside or (writes and args[0] != os.devnull) or event in {"tempfile.mkstemp", "tempfile.mkdtemp"}:
         print(f"BLOCKED {event} {args}", flush=True)
         raise PermissionError(event)
 
