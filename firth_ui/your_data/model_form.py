@@ -9,8 +9,7 @@ from itertools import combinations
 import streamlit as st
 
 from firth_core import FirthError
-from firth_core.data import ColumnSummary, Dataset
-from firth_core.data.checks import outcome_column
+from firth_core.data import ColumnSummary, Dataset, outcome_column
 from firth_ui.display import literal
 from firth_ui.inputs import mirror
 from firth_ui.your_data.workspace import RowKind, Workspace

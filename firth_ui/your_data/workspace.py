@@ -16,9 +16,9 @@ from firth_core.data import (
     ReadOptions,
     example_cohort,
     fit_data,
+    natural_pair,
     read_file,
 )
-from firth_core.data.words import natural_pair
 from firth_core.types import Progress
 from firth_ui.hosting.heavy import heavy_work
 from firth_ui.hosting.settings import data_limits

@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from firth_core.data.grid import Grid, UnreadableFileError, single_array, trimmed
+from firth_core.data.cells.arrays import single_array, trimmed
 from firth_core.data.limits import SPARE_ROWS, Limits, check_density
+from firth_core.data.reading.grid import Grid, UnreadableFileError
 from firth_core.errors import FirthError
 from firth_core.types import Ints
 

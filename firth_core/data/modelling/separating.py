@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from firth_core.data.design import Design
-from firth_core.data.words import label
+from firth_core.data.cells.words import label
+from firth_core.data.modelling.design import Design
 from firth_core.phrases import listed
 from firth_core.regression import detect_separation
 from firth_core.types import Flags

@@ -8,10 +8,11 @@ from typing import Any
 import pyarrow as pa
 import python_calamine as calamine
 
-from firth_core.data.grid import Grid, UnreadableFileError, damaged, trimmed
+from firth_core.data.cells.arrays import trimmed
+from firth_core.data.cells.numbers import cell_text
 from firth_core.data.limits import SPARE_ROWS, Limits
-from firth_core.data.numbers import cell_text
-from firth_core.data.unpacking import check_archive
+from firth_core.data.reading.grid import Grid, UnreadableFileError, damaged
+from firth_core.data.reading.unpacking import check_archive
 from firth_core.errors import FirthError
 from firth_core.phrases import quoted
 

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from firth_core.data.grid import flags
-from firth_core.data.words import label
+from firth_core.data.cells.arrays import flags
+from firth_core.data.cells.words import label
+from firth_core.errors import FirthError
 from firth_core.types import Flags, Floats
 
 _EITHER_MARK = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -58,6 +59,11 @@ class Numbers:
         if not elsewhere:
             return "." if self.written == {"."} and not has_hundreds else None
         return min(elsewhere) if self.written == elsewhere or has_hundreds else None
+
+
+def check_decimal(decimal: str | None) -> None:
+    if decimal not in (None, ".", ","):
+        raise FirthError('The decimal mark must be "." or ",".')
 
 
 def cell_text(value: object) -> str:

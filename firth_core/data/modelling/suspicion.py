@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from firth_core.data.columns import Column
-from firth_core.data.words import key, label
+from firth_core.data.cells.columns import Column
+from firth_core.data.cells.words import key, label
 from firth_core.types import Floats
 
 _CODE = re.compile(r"-?(?:[789]|(9+[6789]|8{2,}|7{2,})|9{2,}\.9+|6{3,})|-1")

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from firth_core.data.columns import Column, as_text
-from firth_core.data.corrections import corrected_column, find_level, value_codes, values_for
-from firth_core.data.numbers import parse_numbers
-from firth_core.data.questions import Choice, DataQuestion, QuestionKind
-from firth_core.data.spec import ModelSpec
-from firth_core.data.suspicion import is_identifier, missing_codes
-from firth_core.data.words import YES, is_total_word, key, label, natural_pair, same_value
+from firth_core.data.cells.columns import Column, as_text
+from firth_core.data.cells.numbers import parse_numbers
+from firth_core.data.cells.words import YES, is_total_word, key, label, natural_pair, same_value
+from firth_core.data.modelling.corrections import corrected_column, find_level, value_codes, values_for
+from firth_core.data.modelling.questions import Choice, DataQuestion, QuestionKind
+from firth_core.data.modelling.spec import ModelSpec
+from firth_core.data.modelling.suspicion import is_identifier, missing_codes
 from firth_core.errors import FirthError
 from firth_core.phrases import quoted, row_list
 from firth_core.types import Flags, Floats

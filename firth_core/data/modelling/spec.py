@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from firth_core.data.words import label
+from firth_core.data.cells.numbers import check_decimal
+from firth_core.data.cells.words import label
+from firth_core.data.options import given_options
 from firth_core.errors import FirthError
 
 _Value = TypeVar("_Value")
@@ -90,24 +92,6 @@ class ModelSpec:
         is_list = isinstance(old, tuple) and option != "predictors"
         new: Any = (*old, *value) if is_list else value
         return replace(self, **{option: new})
-
-
-def given_options(options: Any) -> dict[str, Any]:
-    given = {}
-    for option in fields(options):
-        value = getattr(options, option.name)
-        if isinstance(value, Mapping):
-            value = dict(value)
-        elif isinstance(value, tuple):
-            value = list(value)
-        if value not in (None, {}, []) or (option.name == "predictors" and value is not None):
-            given[option.name] = value
-    return given
-
-
-def check_decimal(decimal: str | None) -> None:
-    if decimal not in (None, ".", ","):
-        raise FirthError('The decimal mark must be "." or ",".')
 
 
 def _listed(values: Any) -> list[Any]:

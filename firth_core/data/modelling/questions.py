@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from firth_core.data.spec import ModelSpec
+from firth_core.data.modelling.spec import ModelSpec
 from firth_core.errors import FirthError
 
 QuestionKind = Literal[

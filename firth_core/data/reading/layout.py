@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from firth_core.data.grid import Grid, UnreadableFileError, column_letter, filled, flags
-from firth_core.data.numbers import parse_numbers
-from firth_core.data.words import is_missing_word, is_total_word, key, tidy
+from firth_core.data.cells.arrays import filled, flags
+from firth_core.data.cells.numbers import parse_numbers
+from firth_core.data.cells.words import is_missing_word, is_total_word, key, tidy
+from firth_core.data.reading.grid import Grid, UnreadableFileError, column_letter
 from firth_core.errors import FirthError
 from firth_core.phrases import quoted, row_list
 from firth_core.types import Flags, Ints

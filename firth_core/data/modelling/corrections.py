@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firth_core.data.columns import CODES, Column, Kind, interpret
-from firth_core.data.spec import ModelSpec
-from firth_core.data.words import key, label, same_value
+from firth_core.data.cells.columns import CODES, Column, Kind, interpret
+from firth_core.data.cells.words import key, label, same_value
+from firth_core.data.modelling.spec import ModelSpec
 from firth_core.errors import FirthError
 from firth_core.phrases import quoted
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firth_core.data.columns import interpret
-from firth_core.data.corrections import find_column, find_level
-from firth_core.data.words import label
+from firth_core.data.cells.columns import interpret
+from firth_core.data.cells.words import label
+from firth_core.data.modelling.corrections import find_column, find_level
 from firth_core.errors import FirthError
 from firth_core.phrases import quoted
 from firth_core.types import Floats

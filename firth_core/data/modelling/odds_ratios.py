@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firth_core.data.coding import Term
-from firth_core.data.design import Count, Design
+from firth_core.data.modelling.coding import Term
+from firth_core.data.modelling.design import Count, Design
 from firth_core.regression import FirthFit
 from firth_core.types import Progress
 

@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from firth_core.data.grid import filled, flags, single_array, trimmed
-from firth_core.data.numbers import BOTH_MARKS, Numbers, cell_text, parse_numbers
-from firth_core.data.words import NO, YES, is_missing_word, key, label, natural_order, tidy, value_key
+from firth_core.data.cells.arrays import filled, flags, single_array, trimmed
+from firth_core.data.cells.numbers import BOTH_MARKS, Numbers, cell_text, parse_numbers
+from firth_core.data.cells.words import NO, YES, is_missing_word, key, label, natural_order, tidy, value_key
+from firth_core.phrases import listed, quoted
 from firth_core.types import Flags, Floats
 
 Kind = Literal["number", "category", "date", "text", "empty"]
@@ -55,6 +56,15 @@ class Column:
 
     def with_missing_codes(self, found: Mapping[str, int]) -> "Column":
         return replace(self, missing_codes=(*found.items(), *self.missing_codes))
+
+
+def reading_notes(*readings: Column) -> tuple[str, ...]:
+    codes = [f"“{code}” ({n:,})" for column in readings for code, n in column.missing_codes]
+    notes = [f"Read as missing: {listed(codes[:8], len(codes))}."] if codes else []
+    for column in readings:
+        notes += [f"Merged {quoted(spellings)} as “{level}”." for level, spellings in column.merged]
+        notes += [f"Took the unit “{column.unit}” off each number."] if column.unit else []
+    return tuple(notes)
 
 
 def interpret(

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from typing import TypeVar
 
-from firth_core.data.grid import damaged
+from firth_core.data.reading.grid import damaged
 from firth_core.errors import FirthError
 
 _Result = TypeVar("_Result")

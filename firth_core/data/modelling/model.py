@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from firth_core.data.design import Design, build_design
+from firth_core.data.cells.words import label
 from firth_core.data.limits import DEFAULT_LIMITS, Limits
-from firth_core.data.odds_ratios import against_data, compared_counts, odds_ratio_table, stage
-from firth_core.data.separating import Separator, find_separators
-from firth_core.data.spec import ModelSpec
-from firth_core.data.words import label
+from firth_core.data.modelling.design import Design, build_design
+from firth_core.data.modelling.odds_ratios import against_data, compared_counts, odds_ratio_table, stage
+from firth_core.data.modelling.separating import Separator, find_separators
+from firth_core.data.modelling.spec import ModelSpec
 from firth_core.phrases import quoted
 from firth_core.regression import FirthFit, fit
 from firth_core.types import Floats, Progress

@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from firth_core.data.checks import count_column, outcome_column, predictor_column, require_no_subtotals
-from firth_core.data.coding import Coding, Predictor
-from firth_core.data.columns import Column
-from firth_core.data.corrections import corrected_column, find_level, value_codes, with_exact_names
-from firth_core.data.describe import reading_notes
+from firth_core.data.cells.columns import Column, reading_notes
+from firth_core.data.cells.words import label
 from firth_core.data.limits import Limits
-from firth_core.data.spec import ModelSpec
-from firth_core.data.suspicion import is_identifier, misspellings
-from firth_core.data.words import label
+from firth_core.data.modelling.checks import (
+    count_column,
+    outcome_column,
+    predictor_column,
+    require_no_subtotals,
+)
+from firth_core.data.modelling.coding import Coding, Predictor
+from firth_core.data.modelling.corrections import corrected_column, find_level, value_codes, with_exact_names
+from firth_core.data.modelling.spec import ModelSpec
+from firth_core.data.modelling.suspicion import is_identifier, misspellings
 from firth_core.errors import FirthError
 from firth_core.phrases import listed, quoted, row_list
 from firth_core.types import Flags, Floats, Ints

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 import pyreadstat
 
-from firth_core.data.columns import CODES, Column, interpret
-from firth_core.data.grid import UnreadableFileError, damaged
+from firth_core.data.cells.columns import Column, interpret
+from firth_core.data.cells.words import is_missing_word, label
 from firth_core.data.limits import Limits
-from firth_core.data.words import is_missing_word, label
+from firth_core.data.reading.grid import UnreadableFileError, damaged
 
 PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _DECLARE_MISSING = ("sav", "dta", "sas7bdat")
@@ -18,8 +18,8 @@ _DECLARE_MISSING = ("sav", "dta", "sas7bdat")
 
 def read_labelled(
     extension: str, encoding: str | None, keep: tuple[str, ...], limits: Limits, content: bytes
-) -> tuple[pd.DataFrame, list[Column], dict[str, str]]:
-    """The data, how each column was read, and each column's description."""
+) -> tuple[tuple[Column, ...], dict[str, str], dict[str, dict[str, str]]]:
+    """The columns, the description of each, and the codes behind their labels."""
     reader = getattr(pyreadstat, f"read_{extension}")
     options: dict[str, Any] = {"user_missing": True} if extension in _DECLARE_MISSING else {}
     if encoding and extension != "por":
@@ -54,6 +54,5 @@ def read_labelled(
             codes[name] = {text: label(code) for code, text in texts.items()}
             values = values.map(texts).astype(pd.CategoricalDtype(list(codes[name]), ordered=True))
         columns.append(interpret(str(name), values, keep=keep).with_missing_codes(found))
-    frame = pd.DataFrame({column.name: column.values for column in columns}, index=raw.index)
-    frame.attrs[CODES] = codes
-    return frame, columns, {name: text for name, text in meta.column_names_to_labels.items() if text}
+    descriptions = {name: text for name, text in meta.column_names_to_labels.items() if text}
+    return tuple(columns), descriptions, codes

@@ -1,0 +1,1 @@
+"""From a DataFrame and a `spec` to a `model`: checks, then the `design`, then what is reported."""

@@ -1,0 +1,1 @@
+"""From the bytes of a file to typed columns: `table` picks a reader, and `layout` finds the data."""

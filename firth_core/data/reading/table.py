@@ -1,0 +1,124 @@
+"""From the bytes of a file to typed columns, with a record of how it was read."""
+
+import os
+from dataclasses import dataclass, field
+from functools import partial
+from typing import IO
+
+import pandas as pd
+
+from firth_core.data.cells.columns import Column, TextCells
+from firth_core.data.cells.numbers import BOTH_MARKS, check_decimal
+from firth_core.data.limits import Limits
+from firth_core.data.options import given_options
+from firth_core.data.reading.grid import Grid, UnreadableFileError
+from firth_core.data.reading.isolation import read_isolated
+from firth_core.data.reading.layout import find_layout
+from firth_core.phrases import quoted
+
+Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
+
+_MARKS_BY_SEPARATOR: dict[str | None, frozenset[str]] = {",": frozenset("."), ";": BOTH_MARKS}
+_ZIPPED = (b"PK\x03\x04", b"PK\x05\x06")
+_XLS = b"\xd0\xcf\x11\xe0"
+_LABELLED = {
+    "sav": (b"$FL2", b"$FL3"),
+    "dta": (
+        b"<stata_dta>",
+        *(bytes([version, order, 1, 0]) for version in range(104, 116) for order in (1, 2)),
+    ),
+    "sas7bdat": (bytes(12) + b"\xc2\xea\x81\x60",),
+    "xport": (b"HEADER RECORD*******LIB",),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Corrections to how a file is read. None leaves the choice to the reader."""
+
+    sheet: str | None = None
+    header_row: int | None = None
+    """The row of column names, counted from 1; 0 if there is none."""
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    """"." or ",": the decimal mark of values such as 1,204."""
+    keep: tuple[str, ...] = ()
+    """Words that are real levels here, though they usually mean missing, such as NA for North America."""
+
+    def keywords(self) -> dict[str, object]:
+        """The keyword arguments that make `read_data` read the file in this way."""
+        return given_options(self)
+
+
+@dataclass(frozen=True, eq=False)
+class FileTable:
+    columns: tuple[Column, ...]
+    descriptions: dict[str, str]
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)
+    """{column: {label: code}}, in a file that has labels."""
+    notes: tuple[str, ...] = ()
+    found: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+
+
+def read_table(source: Source, options: ReadOptions, limits: Limits) -> FileTable:
+    """The kind of file is told from its content."""
+    check_decimal(options.decimal)
+    content = _content(source, limits)
+    extension = next((name for name, starts in _LABELLED.items() if content.startswith(starts)), None)
+    if extension := extension or ("por" if b"SPSSPORT" in content[:600] else None):
+        from firth_core.data.reading.labelled import PROGRAMS, read_labelled
+
+        reader = partial(read_labelled, extension, options.encoding, options.keep, limits)
+        return FileTable(*read_isolated(f"{PROGRAMS[extension]} file", reader, content))
+    if content.startswith((*_ZIPPED, _XLS)):
+        from firth_core.data.reading.workbook import read_workbook
+
+        read = partial(read_workbook, options.sheet, limits)
+        grid = read_isolated("workbook", read, content) if content.startswith(_XLS) else read(content)
+        return _from_grid(grid, options, limits)
+    from firth_core.data.reading.delimited import read_delimited
+
+    return _from_grid(read_delimited(content, options.separator, options.encoding, limits), options, limits)
+
+
+def _content(source: Source, limits: Limits) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        try:
+            with open(source, "rb") as stream:
+                return _content(stream, limits)
+        except OSError as error:
+            name = quoted([str(source)], width=300)
+            raise UnreadableFileError(f"{name} cannot be opened: {error.strerror}.") from None
+    content = source if isinstance(source, bytes | bytearray | memoryview) else source.read(limits.bytes + 1)
+    limits.check_bytes(len(content))
+    if not content:
+        raise UnreadableFileError("The file is empty.")
+    return content.encode() if isinstance(content, str) else bytes(content)
+
+
+def _from_grid(grid: Grid, options: ReadOptions, limits: Limits) -> FileTable:
+    layout = find_layout(grid, options.header_row)
+    body = layout.body
+    limits.check_shape(len(body), len(layout.names))
+    is_block = body[-1] - body[0] + 1 == len(body)
+    cells = {
+        name: TextCells(
+            grid.columns[i][body[0] : body[-1] + 1] if is_block else grid.columns[i].take(body), options.keep
+        )
+        for i, name in layout.names.items()
+    }
+    marks = frozenset().union(*(column.marks for column in cells.values()))
+    marks = marks or _MARKS_BY_SEPARATOR.get(grid.separator, frozenset())
+    index = pd.Index(body + 1, name="row")
+    columns = tuple(
+        column.column(name, index, decimal=options.decimal, elsewhere=marks) for name, column in cells.items()
+    )
+    notes = layout.notes
+    if len(grid.sheets) > 1:
+        others = [name for name in grid.sheets if name != grid.sheet]
+        notes = (f"Read the sheet “{grid.sheet}”, not {quoted(others)}.", *notes)
+    units = {layout.names[position]: unit for position, unit in layout.units.items()}
+    found = ReadOptions(grid.sheet, layout.header_row, grid.separator, grid.encoding)
+    return FileTable(columns, units, notes=notes, found=found, sheets=grid.sheets)
