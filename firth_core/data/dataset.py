@@ -9,6 +9,7 @@ from firth_core.data.cells.words import label
 from firth_core.data.limits import DEFAULT_LIMITS, Limits
 from firth_core.data.modelling.corrections import corrected_column
 from firth_core.data.modelling.model import DataModel
+from firth_core.data.modelling.questions import values_in
 from firth_core.data.modelling.spec import ModelSpec
 from firth_core.data.modelling.suspicion import is_identifier
 from firth_core.data.reading.table import ReadOptions, Source, read_table
@@ -103,7 +104,7 @@ def _summary(data: pd.DataFrame, read: Column, spec: ModelSpec, description: str
         (column.doubtful, "Unclear decimal mark"),
     ):
         if cells is not None:
-            found = [label(value) for value in values[cells].unique()]
+            found = values_in(column, cells)
             notes += (f"{problem}: {quoted(found, most=3)} in {row_list(values.index[cells].tolist())}.",)
     uncounted = 0 if is_settled else int(values.isin([code for code, _ in column.missing_codes]).sum())
     return ColumnSummary(
@@ -114,8 +115,6 @@ def _summary(data: pd.DataFrame, read: Column, spec: ModelSpec, description: str
         int(values.isna().sum()) + uncounted,
         column.levels or pair,
         (float(values.min()), float(values.max())) if is_number else None,
-        is_settled
-        and column.kind != "date"
-        and is_identifier(column, grouped=bool(spec.count or spec.total)),
+        is_settled and column.kind != "date" and is_identifier(column, grouped=spec.is_grouped),
         notes,
     )

@@ -8,10 +8,20 @@ from dataclasses import asdict
 from typing import Literal
 
 from firth_core import FirthError
-from firth_core.data import Choice, DataModel, DataQuestion, ReadOptions, fit_data, read_file
-from firth_ui import formatting, regression_text
+from firth_core.data import (
+    Choice,
+    DataModel,
+    DataQuestion,
+    ReadOptions,
+    UnreadableFileError,
+    fit_data,
+    read_file,
+)
+from firth_core.phrases import listed
+from firth_ui import formatting
 from firth_ui.cli.output import Output
 from firth_ui.document import Table
+from firth_ui.your_data import text
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _DECIMALS = {"point": ".", "comma": ","}
@@ -43,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         (model, "--predict", "COLUMN=VALUE", "also give this patient's risk, by FLIC and FLAC"),
         (answers, "--missing", "[COLUMN=]VALUE", "means missing, such as 999 or age=-99"),
         (answers, "--real", "[COLUMN=]VALUE", "looks like a missing code, but is real"),
-        (answers, "--allow", "COLUMN", "looks like an identifier, but is a predictor"),
+        (answers, "--allow", "COLUMN", "looks like an identifier or a count, but is not"),
     ):
         group.add_argument(flag, nargs="+", action="extend", default=[], metavar=metavar, help=meaning)
     answers.add_argument(
@@ -72,7 +82,12 @@ def run(args: argparse.Namespace) -> Output:
     decimal = _DECIMALS.get(args.decimal, args.decimal)
     separator = _SEPARATORS.get(args.separator, args.separator)
     options = ReadOptions(args.sheet, args.header_row, separator, args.encoding, decimal, tuple(args.keep))
-    dataset = read_file(sys.stdin.buffer if args.file == "-" else args.file, options)
+    try:
+        dataset = read_file(sys.stdin.buffer if args.file == "-" else args.file, options)
+    except UnreadableFileError as error:
+        if error.option is None:
+            raise
+        raise FirthError(f"{error} The flag is --{error.option}.") from None
     columns = list(dataset.frame.columns)
     try:
         model = fit_data(
@@ -108,11 +123,11 @@ def run(args: argparse.Namespace) -> Output:
     if args.format == "text":
         return Output(_blocks(model, args.level, risks), summary, {}, notes)
     if model.dropped.rows:
-        notes.append(regression_text.missing_data(model))
+        notes.append(text.missing_data(model))
     references = [f"{p.name} = {p.reference}" for p in model.coding.predictors if p.levels]
-    notes.append(f"The event is {regression_text.outcome_name(model)}.")
-    notes += [f"The reference levels are {formatting.listing(references)}."] if references else []
-    notes += [". ".join(regression_text.verdict(model, args.level))] if model.separating() else []
+    notes.append(f"The event is {text.outcome_name(model)}.")
+    notes += [f"The reference levels are {listed(references)}."] if references else []
+    notes += [". ".join(text.verdict(model, args.level))] if model.separating() else []
     notes += [_risk_sentence(risks)] if risks else []
     record = _record(model, args.level) | {"terms": summary, "predicted_risk": risks or None, "notes": notes}
     return Output([], summary, record, notes)
@@ -120,17 +135,17 @@ def run(args: argparse.Namespace) -> Output:
 
 def _blocks(model: DataModel, level: float, risks: Mapping[str, float]) -> list[Table | str]:
     return [
-        ". ".join(regression_text.verdict(model, level)),
-        regression_text.odds_ratio_table(model, level),
-        regression_text.missing_data(model),
-        regression_text.maximum_likelihood_table(model, level),
+        ". ".join(text.verdict(model, level)),
+        text.odds_ratio_table(model, level),
+        text.missing_data(model),
+        text.maximum_likelihood_table(model, level),
         *([_risk_sentence(risks)] if risks else []),
     ]
 
 
 def _risk_sentence(risks: Mapping[str, float]) -> str:
-    each = (f"{formatting.percent(risk)} by {name.upper()}" for name, risk in risks.items())
-    return f"The predicted risk is {formatting.listing(each)}."
+    each = [f"{formatting.percent(risk)} by {name.upper()}" for name, risk in risks.items()]
+    return f"The predicted risk is {listed(each)}."
 
 
 def _record(model: DataModel, level: float) -> dict[str, object]:
@@ -175,7 +190,7 @@ def _arguments(choice: Choice) -> Iterator[list[str]]:
     flag = f"--{choice.option}"
     if choice.option == "decimal":
         yield [flag, next(name for name, mark in _DECIMALS.items() if mark == choice.value)]
-    elif choice.option == "event":
+    elif isinstance(choice.value, str):
         yield [f"{flag}={choice.value}"] if choice.value.startswith("-") else [flag, choice.value]
     elif choice.option == "recode":
         yield from ([flag, *change] for change in choice.value)

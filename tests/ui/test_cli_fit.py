@@ -99,3 +99,17 @@ def test_bad_input_gets_one_message(firth, name, flags, words):
     status, out, err = firth(name, *MODEL, *flags)
     assert (status, out, len(err.splitlines())) == (1, "", 1)
     assert words in err
+
+
+def test_a_table_of_counts_is_asked_about_with_its_flag(firth, tmp_path):
+    (tmp_path / "counts.csv").write_text("arm,died,n\nA,1,10\nA,0,7\nB,0,3\n")
+    status, out, err = firth(tmp_path / "counts.csv", "--outcome", "died")
+    assert (status, out) == (1, "")
+    assert "--count n" in err
+    _, out, _ = firth(tmp_path / "counts.csv", "--outcome", "died", "--count", "n", "--format", "csv")
+    assert table(out).loc["arm: B", "odds_ratio"] == pytest.approx(0.5 * 7.5 / (3.5 * 10.5))
+
+
+def test_a_wrong_reading_option_names_its_flag(firth):
+    assert "--separator" in firth("clean.csv", *MODEL, "--separator", "semicolon")[2]
+    assert "--encoding" in firth("semicolon-cp1252.csv", *MODEL, "--encoding", "utf-8")[2]

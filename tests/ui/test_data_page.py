@@ -202,3 +202,9 @@ def test_a_wrong_reading_option_can_be_taken_back_without_losing_the_model(run_p
         show(page, data_reading=True)
         assert bool(page.error) == (row == 5000)
     assert fitted(page).spec.predictors == ("smoker",)
+
+
+def test_a_table_of_counts_takes_one_click(run_page):
+    page = upload(run_page("data"), b"arm,died,n\nA,1,10\nA,0,7\nB,0,3\n")
+    assert fitted(click(page, "Yes, all with that row's outcome")).n == 20
+    assert page.session_state["workspace"].row_kind == "count"

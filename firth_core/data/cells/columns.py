@@ -14,7 +14,17 @@ from numpy.typing import NDArray
 
 from firth_core.data.cells.arrays import filled, flags, single_array, trimmed
 from firth_core.data.cells.numbers import BOTH_MARKS, Numbers, cell_text, parse_numbers
-from firth_core.data.cells.words import NO, YES, is_missing_word, key, label, natural_order, tidy, value_key
+from firth_core.data.cells.words import (
+    NO,
+    SEXES,
+    YES,
+    is_missing_word,
+    key,
+    label,
+    natural_order,
+    tidy,
+    value_key,
+)
 from firth_core.phrases import listed, quoted
 from firth_core.types import Flags, Floats
 
@@ -27,7 +37,7 @@ MOST_LEVELS = 1_000
 _FEW_LEVELS = 6
 _SAMPLE = 2_000
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = (
+_DATE = re.compile(
     rf"(?i)^(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- ]?{_MONTH}[- ]?\d{{2,4}}"
     rf"|{_MONTH} \d\d?,? \d{{4}})(?:[ T].*)?$"
 )
@@ -118,7 +128,7 @@ class TextCells:
         self.sample = present.take(np.arange(0, len(present), len(present) // _SAMPLE + 1))
         self.distinct = self.sample.unique()
         glance = self.sample[:: len(self.sample) // 50 + 1].to_pylist()
-        self.is_dates = 2 * sum(bool(re.match(_DATE, cell)) for cell in glance) > len(glance)
+        self.is_dates = 2 * sum(bool(_DATE.match(cell)) for cell in glance) > len(glance)
         if not self.is_dates and any(map(_STARTS_AS_NUMBER.match, self.distinct[:200].to_pylist())):
             self.numbers = parse_numbers(self.text)
             if len(self.distinct) > 10 and not self.numbers.valid.any():
@@ -126,10 +136,9 @@ class TextCells:
 
     @property
     def marks(self) -> frozenset[str]:
-        mostly_numbers = self.numbers and 2 * np.count_nonzero(self.numbers.valid) > np.count_nonzero(
-            self.present
-        )
-        return self.numbers.marks if self.numbers and mostly_numbers else frozenset()
+        if self.numbers and 2 * np.count_nonzero(self.numbers.valid) > np.count_nonzero(self.present):
+            return self.numbers.marks
+        return frozenset()
 
     def column(
         self,
@@ -168,7 +177,7 @@ class TextCells:
         return pd.Series(pd.array(self.text, dtype="str"), index)
 
     def _without_unit(self) -> pa.Array:
-        """ "62 kg" is 62 when every number in the column has that same unit."""
+        """Read "62 kg" as 62 when every number in the column has that same unit."""
         for cells in (self.sample[:50], self.text):
             parts = pc.extract_regex(cells, _WITH_UNIT)
             before, number, after = parts.flatten()
@@ -225,6 +234,8 @@ def _category(
     is_yes_no = _is_yes_no(set(answers.values()))
     if is_yes_no:
         keys = {s: "yes" if word in YES else "no" for s, word in answers.items()}
+    elif set(keys.values()) <= SEXES.keys():
+        keys = {s: SEXES[word] for s, word in keys.items()}
     elif len(set(keys.values())) == 1 and re.fullmatch(r"(.)\1", min(keys.values())):
         keys = {s: tidy(s) for s in keys}  # the genotypes AA, Aa and aa
     groups = defaultdict(list)

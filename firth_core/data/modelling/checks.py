@@ -8,18 +8,25 @@ import pandas as pd
 
 from firth_core.data.cells.columns import Column, as_text
 from firth_core.data.cells.numbers import parse_numbers
-from firth_core.data.cells.words import YES, is_total_word, key, label, natural_pair, same_value
+from firth_core.data.cells.words import YES, is_baseline, key, label, natural_pair, same_value
 from firth_core.data.modelling.corrections import corrected_column, find_level, value_codes, values_for
-from firth_core.data.modelling.questions import Choice, DataQuestion, QuestionKind
+from firth_core.data.modelling.questions import (
+    MOST_ROWS_KEPT,
+    Choice,
+    DataQuestion,
+    as_missing,
+    question_about,
+    values_and_rows,
+    values_in,
+)
 from firth_core.data.modelling.spec import ModelSpec
 from firth_core.data.modelling.suspicion import is_identifier, missing_codes
 from firth_core.errors import FirthError
 from firth_core.phrases import quoted, row_list
-from firth_core.types import Flags, Floats
 
 _MOST_OUTCOME_VALUES = 8
 _MOST_OFFERED_LEVELS = 12
-_MOST_ROWS_KEPT = 1_000
+_USUAL_EVENT = re.compile(r"(dead|died|deaths?|deceased|expired|cases?|events?|present|positive)\b")
 
 
 def predictor_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
@@ -29,7 +36,7 @@ def predictor_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
             f"“{name}” holds dates or times. Use a number worked out from them, such as an age or a year."
         )
     _require_numbers(column, offer_categories=True)
-    if name not in spec.allow and is_identifier(column, grouped=bool(spec.count or spec.total)):
+    if name not in spec.allow and is_identifier(column, grouped=spec.is_grouped):
         raise _identifier_question(column, spec)
     if column.kind == "text":
         raise FirthError(
@@ -43,19 +50,6 @@ def predictor_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
     return column
 
 
-def require_no_subtotals(column: Column, sizes: Floats, spec: ModelSpec) -> None:
-    """In grouped data, rows that add up the others would count every subject twice."""
-    for level in column.levels:
-        if is_total_word(level) and level not in values_for(column.name, spec.real):
-            cells = (column.values == level).to_numpy()
-            if len(column.levels) > 2 and np.nansum(sizes[cells]) >= np.nansum(sizes[~cells]):
-                keep = Choice(f"Keep “{level}” as a level", "real", ((column.name, level),))
-                message = f"“{column.name}” has {_where(column, cells)}. Are those totals of the other rows?"
-                raise _question(
-                    "subtotals", message, column, cells, [_as_missing(column.name, [level]), keep]
-                )
-
-
 def count_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
     column = _not_empty(corrected_column(data, name, spec, "number"))
     if column.kind != "number":
@@ -65,7 +59,8 @@ def count_column(data: pd.DataFrame, name: str, spec: ModelSpec) -> Column:
     wrong = (values < 0) | (values % 1 > 0) | (values > 1e12)
     if wrong.any():
         raise FirthError(
-            f"“{name}” should hold counts (whole numbers, 0 to a trillion), but has {_where(column, wrong)}."
+            f"“{name}” should hold counts (whole numbers, 0 to a trillion), "
+            f"but has {values_and_rows(column, wrong)}."
         )
     return column
 
@@ -112,34 +107,19 @@ def outcome_column(data: pd.DataFrame, spec: ModelSpec) -> tuple[Column, str, st
 
 
 def _natural_outcomes(levels: Sequence[str], codes: Mapping[str, str]) -> tuple[str, str] | None:
-    """Yes and no by their words or, failing that, labels on the codes 1 and 0."""
+    """Yes and no by their words or else by the codes 1 and 0, unless their labels point the other way."""
     by_code = {codes.get(level): level for level in levels}
-    return natural_pair(levels) or ((by_code["0"], by_code["1"]) if by_code.keys() >= {"0", "1"} else None)
+    if (pair := natural_pair(levels)) or not by_code.keys() >= {"0", "1"}:
+        return pair
+    no, yes = by_code["0"], by_code["1"]
+    is_reversed = is_baseline(yes) or bool(_USUAL_EVENT.match(key(no)))
+    return None if is_reversed else (no, yes)
 
 
 def _not_empty(column: Column) -> Column:
     if column.kind == "empty" or column.values.isna().all():
         raise FirthError(f"“{column.name}” has no values: it is missing in every row.")
     return column
-
-
-def _found(column: Column, cells: Flags) -> list[str]:
-    return [label(value) for value in column.values[cells].unique()]
-
-
-def _where(column: Column, cells: Flags) -> str:
-    return f"{quoted(_found(column, cells), most=5)} in {row_list(column.values.index[cells].tolist())}"
-
-
-def _question(
-    kind: QuestionKind, message: str, column: Column, cells: Flags, choices: Sequence[Choice]
-) -> DataQuestion:
-    rows = column.values.index[cells][:_MOST_ROWS_KEPT].tolist()
-    return DataQuestion(kind, message, column.name, _found(column, cells), rows, choices)
-
-
-def _as_missing(name: str, values: Sequence[str]) -> Choice:
-    return Choice(f"Treat {quoted(values, most=3)} as missing", "missing", tuple((name, v) for v in values))
 
 
 def _number_within(text: str) -> str | None:
@@ -152,8 +132,8 @@ def _number_within(text: str) -> str | None:
 def _require_numbers(column: Column, *, offer_categories: bool) -> None:
     name = column.name
     if column.strays is not None:
-        strays = _found(column, column.strays)
-        choices = [_as_missing(name, strays)] if len(strays) <= _MOST_ROWS_KEPT else []
+        strays = values_in(column, column.strays)
+        choices = [as_missing(name, strays)] if len(strays) <= MOST_ROWS_KEPT else []
         numbers = [_number_within(stray) for stray in strays]
         if choices and all(numbers):
             recodes = tuple((name, stray, number) for stray, number in zip(strays, numbers, strict=True))
@@ -162,10 +142,10 @@ def _require_numbers(column: Column, *, offer_categories: bool) -> None:
         if offer_categories and column.values.nunique() <= _MOST_OFFERED_LEVELS:
             choices.append(Choice(f"Treat “{name}” as categories", "categorical", (name,)))
         message = (
-            f"“{name}” should hold numbers, but has {_where(column, column.strays)}. "
+            f"“{name}” should hold numbers, but has {values_and_rows(column, column.strays)}. "
             "Correct the file, or say how to read it."
         )
-        raise _question("text-among-numbers", message, column, column.strays, choices)
+        raise question_about("text-among-numbers", message, column, column.strays, choices)
     if column.doubtful is not None:
         example = column.values[column.doubtful][:1]
         both = parse_numbers(as_text(example))
@@ -176,14 +156,14 @@ def _require_numbers(column: Column, *, offer_categories: bool) -> None:
             f"{readings[',']}. Is the decimal mark a point or a comma?"
         )
         choices = [Choice(f"“{text}” is {number}", "decimal", mark) for mark, number in readings.items()]
-        raise _question("decimal-mark", message, column, column.doubtful, choices)
+        raise question_about("decimal-mark", message, column, column.doubtful, choices)
 
 
 def _require_no_tick_box(column: Column) -> None:
     empty = column.values.isna().to_numpy()
     if not empty.any() or column.values.nunique() != 1:
         return
-    (tick,) = _found(column, ~empty)
+    (tick,) = values_in(column, ~empty)
     if key(tick) in YES | {"x", "✓", "✔"}:
         name, rows, no = column.name, column.values.index[empty].tolist(), "0" if tick == "1" else "no"
         message = (
@@ -191,7 +171,7 @@ def _require_no_tick_box(column: Column) -> None:
             f"Does an empty cell mean “{no}”?"
         )
         choice = Choice(f"Read empty cells as “{no}”", "recode", ((name, "", no),))
-        raise DataQuestion("tick-box", message, name, (tick,), rows[:_MOST_ROWS_KEPT], [choice])
+        raise DataQuestion("tick-box", message, name, (tick,), rows[:MOST_ROWS_KEPT], [choice])
 
 
 def _missing_code_question(column: Column, codes: Sequence[str]) -> DataQuestion:
@@ -199,13 +179,15 @@ def _missing_code_question(column: Column, codes: Sequence[str]) -> DataQuestion
     if column.kind == "number":
         cells = column.values.isin([float(code) for code in codes]).to_numpy()
         rest = column.values[~cells]
-        others = f"far from its other values ({rest.min():g} to {rest.max():g})"
+        is_inside = column.values[cells].between(rest.min(), rest.max()).any()
+        others = "unusually often among" if is_inside else "far from"
+        others += f" its other values ({rest.min():g} to {rest.max():g})"
     else:
         cells = column.values.isin(codes).to_numpy()
         others = f"unlike its other values ({quoted([v for v in column.levels if v not in codes])})"
     keep = Choice(f"Keep {quoted(codes)} as real", "real", tuple((name, code) for code in codes))
-    message = f"“{name}” has {_where(column, cells)}, {others}. Is that a code for missing, or real?"
-    return _question("missing-code", message, column, cells, [_as_missing(name, codes), keep])
+    message = f"“{name}” has {values_and_rows(column, cells)}, {others}. Is that a code for missing, or real?"
+    return question_about("missing-code", message, column, cells, [as_missing(name, codes), keep])
 
 
 def _identifier_question(column: Column, spec: ModelSpec) -> DataQuestion:
@@ -220,9 +202,9 @@ def _identifier_question(column: Column, spec: ModelSpec) -> DataQuestion:
     message = (
         f"“{name}” looks like an identifier or free text, not a predictor: it has "
         f"{column.values.nunique():,} different values in {present.sum():,} rows, "
-        f"such as {_where(column, first)}."
+        f"such as {values_and_rows(column, first)}."
     )
-    return _question("identifier", message, column, first, choices)
+    return question_about("identifier", message, column, first, choices)
 
 
 def _stray_outcome_question(column: Column, pair: tuple[str, str] | None, event: str | None) -> DataQuestion:
@@ -233,7 +215,7 @@ def _stray_outcome_question(column: Column, pair: tuple[str, str] | None, event:
     main = [level for level in column.levels if level in ranked[:2]]
     strays = [level for level in column.levels if level not in main]
     cells = column.values.isin(strays).to_numpy()
-    choices = [_as_missing(name, strays)] + [
+    choices = [as_missing(name, strays)] + [
         Choice(
             f"Count {quoted(strays, most=3)} as “{level}”", "recode", tuple((name, s, level) for s in strays)
         )
@@ -241,6 +223,6 @@ def _stray_outcome_question(column: Column, pair: tuple[str, str] | None, event:
     ]
     message = (
         f"The outcome “{name}” needs exactly two values, but besides {quoted(main)} it has "
-        f"{_where(column, cells)}. Correct the file, or say how to read it."
+        f"{values_and_rows(column, cells)}. Correct the file, or say how to read it."
     )
-    return _question("stray-outcome", message, column, cells, choices)
+    return question_about("stray-outcome", message, column, cells, choices)

@@ -1,6 +1,6 @@
 """From a DataFrame and the user's choices to the matrix that is fitted."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -16,10 +16,11 @@ from firth_core.data.modelling.checks import (
     count_column,
     outcome_column,
     predictor_column,
-    require_no_subtotals,
 )
 from firth_core.data.modelling.coding import Coding, Predictor
 from firth_core.data.modelling.corrections import corrected_column, find_level, value_codes, with_exact_names
+from firth_core.data.modelling.grouped import require_declared_groups, require_no_subtotals
+from firth_core.data.modelling.questions import Choice, DataQuestion
 from firth_core.data.modelling.spec import ModelSpec
 from firth_core.data.modelling.suspicion import is_identifier, misspellings
 from firth_core.errors import FirthError
@@ -83,10 +84,12 @@ def build_design(data: pd.DataFrame, spec: ModelSpec, limits: Limits) -> Design:
     names = spec.predictors or ()
     limits.check_terms(len(names))
 
+    if not spec.is_grouped:
+        require_declared_groups(data, spec)
     responses, event, non_event, events, totals = _response(data, spec)
     columns = [predictor_column(data, name, spec) for name in names]
-    for column in columns if spec.count or spec.total else ():
-        require_no_subtotals(column, totals, spec)
+    for column in columns if spec.is_grouped else ():
+        require_no_subtotals(column, events, totals, spec)
     missing = {column.name: column.values.isna().to_numpy() for column in [*responses, *columns]}
     incomplete = np.logical_or.reduce(list(missing.values()))
     by_variable = tuple((name, int(rows.sum())) for name, rows in missing.items() if rows.any())
@@ -105,12 +108,7 @@ def build_design(data: pd.DataFrame, spec: ModelSpec, limits: Limits) -> Design:
             column, rows, weights, spec, value_codes(data, column.name)
         )
         predictors.append(predictor)
-        for rare, common in misspellings(column):
-            notes.append(
-                f"{column.name}: “{rare}” is a level of its own. If it means “{common}”, merge the two."
-            )
-        if unused := [level for level in column.levels if level not in predictor.levels]:
-            notes.append(f"{column.name}: No row that was fitted has {quoted(unused)}.")
+        notes += [f"{column.name}: {remark}" for remark in _remarks(column, predictor, spec)]
     sizes = {predictor.name: len(predictor.parts) for predictor in predictors}
     limits.check_terms(sum(sizes.values()) + sum(sizes[a] * sizes[b] for a, b in spec.interactions))
     coding = Coding.of(predictors, spec.interactions)
@@ -153,7 +151,9 @@ def _could_predict(data: pd.DataFrame, name: str, spec: ModelSpec) -> bool:
         return True  # and the user is asked
     if column.kind in ("date", "empty") or column.values.nunique() < 2:
         return False
-    return not is_identifier(column, grouped=bool(spec.count or spec.total))
+    if column.kind == "category" and column.values.isna().mean() > 0.75:
+        return False  # a column of remarks would leave out every row that has none
+    return not is_identifier(column, grouped=spec.is_grouped)
 
 
 def _response(
@@ -197,9 +197,9 @@ def _predictor(
         is_indicator = name not in spec.numeric and name not in spec.per and np.isin(values, (0, 1)).all()
         if low < high and not is_indicator:
             if name in spec.reference:
-                raise FirthError(
-                    f"“{name}” is a number, so it has no reference level. Make it a category first."
-                )
+                message = f"“{name}” is a number, so it has no reference level. Make it a category first."
+                choice = Choice(f"Treat “{name}” as categories", "categorical", (name,))
+                raise DataQuestion("coded-category", message, name, (), (), [choice])
             median = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
             return Predictor(name, per=spec.per.get(name, 1), span=(low, high), typical=float(median)), values
         levels, positions = tuple(dict.fromkeys(map(label, (low, high)))), (values > low).astype(np.int8)
@@ -220,6 +220,20 @@ def _predictor(
             f"only {quoted(levels)}."
         )
     return Predictor(name, levels, reference, typical=reference, codes=tuple(codes.items())), positions
+
+
+def _remarks(column: Column, predictor: Predictor, spec: ModelSpec) -> Iterator[str]:
+    for rare, common in misspellings(column):
+        yield f"“{rare}” is a level of its own. If it means “{common}”, merge the two."
+    if unused := [level for level in column.levels if level not in predictor.levels]:
+        yield f"No row that was fitted has {quoted(unused)}."
+    if predictor.span and column.name not in (*spec.numeric, *spec.per):
+        low, high = predictor.span
+        if low in (0, 1) and high - low > 1 and column.values.dropna().isin(range(7)).all():
+            yield (
+                f"Its values {label(low)} to {label(high)} are fitted as a number, with one odds ratio for "
+                "every step. If they are codes, make it a category."
+            )
 
 
 def _require_every_combination(design: Design) -> None:

@@ -9,11 +9,12 @@ import pandas as pd
 from firth_core.data.cells.words import label
 from firth_core.data.limits import DEFAULT_LIMITS, Limits
 from firth_core.data.modelling.design import Design, build_design
-from firth_core.data.modelling.odds_ratios import against_data, compared_counts, odds_ratio_table, stage
+from firth_core.data.modelling.odds_ratios import against_data, compared_counts, odds_ratio_table
 from firth_core.data.modelling.separating import Separator, find_separators
 from firth_core.data.modelling.spec import ModelSpec
 from firth_core.phrases import quoted
 from firth_core.regression import FirthFit, fit
+from firth_core.stages import stage
 from firth_core.types import Floats, Progress
 
 
@@ -28,11 +29,22 @@ class DataModel:
         self.spec, self.coding, self.dropped = design.spec, design.coding, design.dropped
         self.event, self.non_event = design.event, design.non_event
         self.data_notes = design.notes
+        # Named one by one, so that editors and type checkers see them.
+        self.terms, self.n, self.events = fitted.terms, fitted.n, fitted.events
+        self.summary, self.profile, self.joint_test = fitted.summary, fitted.profile, fitted.joint_test
+        self.separation, self.maximum_likelihood = fitted.separation, fitted.maximum_likelihood
+        self.path, self.flic, self.flac = fitted.path, fitted.flic, fitted.flac
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "fit":
-            raise AttributeError(name)
-        return getattr(self.fit, name)
+    def __repr__(self) -> str:
+        return repr(self.fit)
+
+    @property
+    def coef(self) -> "pd.Series[float]":
+        return self.fit.coef
+
+    @property
+    def penalized_loglik(self) -> float:
+        return self.fit.penalized_loglik
 
     def odds_ratio_table(self, level: float = 0.95, *, progress: Progress | None = None) -> pd.DataFrame:
         """One row for each number, each level (its reference first) and each term of an interaction.

@@ -9,19 +9,15 @@ import pandas as pd
 from firth_core.data.modelling.coding import Term
 from firth_core.data.modelling.design import Count, Design
 from firth_core.regression import FirthFit
+from firth_core.stages import stage
 from firth_core.types import Progress
 
 _ESTIMATES = {"odds_ratio": "or", "or_lower": "lower", "or_upper": "upper", "p_value": "p"}
-COLUMNS = (
+_COLUMNS = (
     *("variable", "level", "kind", "term", "per", "events", "n"),
     *(f"{model}_{name}" for model in ("crude", "adjusted") for name in (*_ESTIMATES.values(), "joint_p")),
     *("crude_against_data", "adjusted_against_data"),
 )
-
-
-def stage(progress: Progress | None, start: float, end: float) -> Progress | None:
-    """Report one part of a longer job."""
-    return None if progress is None else lambda share: progress(start + share * (end - start))
 
 
 def odds_ratio_table(
@@ -54,7 +50,7 @@ def odds_ratio_table(
             rows.append({"crude_against_data": False, "adjusted_against_data": False} | shared | row)
     if progress:
         progress(1)
-    return pd.DataFrame(rows, columns=list(COLUMNS))
+    return pd.DataFrame(rows, columns=list(_COLUMNS))
 
 
 def _rows(

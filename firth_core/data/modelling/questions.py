@@ -4,8 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from firth_core.data.cells.columns import Column
+from firth_core.data.cells.words import label
 from firth_core.data.modelling.spec import ModelSpec
 from firth_core.errors import FirthError
+from firth_core.phrases import quoted, row_list
+from firth_core.types import Flags
+
+MOST_ROWS_KEPT = 1_000
 
 QuestionKind = Literal[
     "event",
@@ -16,6 +22,8 @@ QuestionKind = Literal[
     "decimal-mark",
     "subtotals",
     "tick-box",
+    "grouped",
+    "coded-category",
 ]
 
 
@@ -56,3 +64,22 @@ class DataQuestion(FirthError):
             for choice in self.choices
         ]
         return "\n".join([self.message, *lines])
+
+
+def values_in(column: Column, cells: Flags) -> list[str]:
+    return [label(value) for value in column.values[cells].unique()]
+
+
+def values_and_rows(column: Column, cells: Flags) -> str:
+    return f"{quoted(values_in(column, cells), most=5)} in {row_list(column.values.index[cells].tolist())}"
+
+
+def question_about(
+    kind: QuestionKind, message: str, column: Column, cells: Flags, choices: Sequence[Choice]
+) -> DataQuestion:
+    rows = column.values.index[cells][:MOST_ROWS_KEPT].tolist()
+    return DataQuestion(kind, message, column.name, values_in(column, cells), rows, choices)
+
+
+def as_missing(name: str, values: Sequence[str]) -> Choice:
+    return Choice(f"Treat {quoted(values, most=3)} as missing", "missing", tuple((name, v) for v in values))

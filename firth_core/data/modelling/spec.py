@@ -58,7 +58,7 @@ class ModelSpec:
     recode: Sequence[tuple[str, str, str]] = ()
     """(column, old value, new value). An old value of "" stands for the missing ones."""
     allow: Sequence[str] = ()
-    """Predictors that look like identifiers but are not."""
+    """Columns that look like identifiers, or like counts of subjects, but are not."""
     decimal: str | None = None
 
     def __post_init__(self) -> None:
@@ -82,6 +82,10 @@ class ModelSpec:
         if self.count is not None and self.total is not None:
             raise FirthError("Choose either a count column or a total column, not both.")
 
+    @property
+    def is_grouped(self) -> bool:
+        return self.count is not None or self.total is not None
+
     def keywords(self) -> dict[str, Any]:
         """Plain lists and dicts, defaults left out: `fit_data(data, **spec.keywords())` repeats the fit."""
         return given_options(self)
@@ -91,7 +95,10 @@ class ModelSpec:
         old = getattr(self, option)
         is_list = isinstance(old, tuple) and option != "predictors"
         new: Any = (*old, *value) if is_list else value
-        return replace(self, **{option: new})
+        changes = {option: new}
+        if option in ("count", "total") and self.predictors is not None:
+            changes["predictors"] = [name for name in self.predictors if name != value]
+        return replace(self, **changes)
 
 
 def _listed(values: Any) -> list[Any]:

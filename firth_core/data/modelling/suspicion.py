@@ -1,47 +1,57 @@
 """Spot likely missing codes and identifiers, without raising alarms on real values."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from firth_core.data.cells.columns import Column
-from firth_core.data.cells.words import key, label
-from firth_core.types import Floats
+from firth_core.data.cells.words import key, label, may_name_identifier, names_identifier
+from firth_core.types import Floats, Ints
 
 _CODE = re.compile(r"-?(?:[789]|(9+[6789]|8{2,}|7{2,})|9{2,}\.9+|6{3,})|-1")
-_ID_NAME = re.compile(
-    r"(?:^|[\W_])(?:id|ids|mrn|uid|identifier)$|^id[\W_]|^(?:pat|pt|subj|subject|patient|p)id$"
-)
-_COUNTER_NAME = re.compile(
-    r"(?:patient|pat|pt|subject|subj|participant|record|case|study|serial|hospital|nhs|row|obs|index|"
-    r"no|nr|num|number|seq|seqn|unnamed: \d+|column [a-z]+|[\W_])+"
-)
+_HEAPED_CODES = (-9999, -999, -99, 99, 99.9, 99.99, 888, 999, 999.9, 8888, 9999, 99999, 999999)
 _MEASURE_NAME = re.compile(r"^[a-z]\d*$|age|dose|day|week|month|year|time|hour|score|level|rank|order|visit")
 
 
 def missing_codes(column: Column) -> list[str]:
-    """Values such as 999 or -99 that lie far from all the others."""
+    """Values such as 999 or -99 that lie far from all the others, or are heaped among them."""
     if column.kind == "number":
-        return [label(code) for code in _far_codes(column.values.dropna().to_numpy())]
+        return _numeric_codes(column.values.dropna().to_numpy())
     numeric = [level for level in column.levels if re.fullmatch(r"-?\d+(\.\d+)?", level)]
     if len(numeric) == len(column.levels):
         values = np.array(numeric, dtype=float)[column.values.cat.codes[column.values.notna()]]
-        return [label(code) for code in _far_codes(values)]
+        return _numeric_codes(values)
     codes = [level for level in numeric if _CODE.fullmatch(level) and level not in ("7", "8")]
     has_digits = any(re.search(r"\d", level) for level in column.levels if level not in codes)
     return [] if has_digits else codes
 
 
-def _far_codes(values: Floats) -> list[float]:
+def _numeric_codes(values: Floats) -> list[str]:
     distinct, counts = np.unique(values, return_counts=True)
+    return [label(code) for code in sorted({*_far_codes(distinct, counts), *_heaped_codes(distinct, counts)})]
+
+
+def _heaped_codes(distinct: Floats, counts: Ints) -> Iterator[float]:
+    """Five ferritins of 999 are not far from the rest, but they outnumber all their nearest neighbours."""
+    if len(distinct) <= 20:
+        return
+    for at in np.flatnonzero(np.isin(distinct, _HEAPED_CODES) & (counts > 2)):
+        near = slice(max(at - 5, 0), at + 6)
+        is_close = np.abs(distinct[near] - distinct[at]) <= 5
+        if 2 * counts[at] > counts[near][is_close].sum() + 1:
+            yield float(distinct[at])
+
+
+def _far_codes(distinct: Floats, counts: Ints) -> list[float]:
     low = _code_run(distinct[:4])
     high = _code_run(distinct[:-5:-1])
     for top in range(high, -1, -1):
         for bottom in range(low, -1, -1):
             rest = distinct[bottom : max(len(distinct) - top, 0)]
             ends = [*range(bottom), *range(len(distinct) - top, len(distinct))]
-            if len(rest) and all(_is_far(distinct[i], counts[i], rest, len(values)) for i in ends):
+            if len(rest) and all(_is_far(distinct[i], counts[i], rest, counts.sum()) for i in ends):
                 return [float(distinct[i]) for i in ends]
     return []
 
@@ -57,10 +67,13 @@ def _is_far(code: float, count: int, rest: Floats, n: int) -> bool:
     whole = bool((rest == rest.round()).all())
     if code < 0:
         if code == -1:  # also a real step below 0 on a scale, or the partner of +1
-            return low >= 0 and len(rest) > 2 and (low > 1 or (not whole and len(rest) > 10))
-        return code < low and ((low >= 0 and (code <= -77 or gap > spread / 2 or count > 1)) or gap > spread)
+            if rest.tolist() == [0, 1]:
+                return count < n / 10
+            is_apart = low > 1 or (low == 1 and count > 1) or (not whole and len(rest) > 10)
+            return low >= 0 and len(rest) > 2 and is_apart
+        return code < low and ((low >= 0 and (code <= -9 or gap > spread / 2 or count > 1)) or gap > spread)
     if code == 0:  # a height of 0, but not a dose of 0 in the untreated
-        return low > 0 and gap > spread and len(rest) > 10 and count < n / 10
+        return low > 0 and gap > spread / 2 and len(rest) > 10 and count < n / 10
     if code < low:
         return code > 900 and count > 1 and gap > spread / 4 and len(rest) > 10
     if code < 10:  # 9 among the codes 1 to 5, but not the tail of a count
@@ -99,10 +112,9 @@ def is_identifier(column: Column, *, grouped: bool) -> bool:
         return not grouped and (distinct == len(values) > 4 or distinct > max(10, len(values) / 2))
     if distinct < 5 or (values != values.round()).any():
         return False
-    name = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name))
-    if _ID_NAME.search(name):
+    if names_identifier(column.name):
         return distinct == len(values) or distinct > max(10, len(values) / 4)
-    if _COUNTER_NAME.fullmatch(name):
+    if may_name_identifier(column.name):
         return distinct > 0.9 * len(values)
     counts_rows = distinct == len(values) >= 30 and values.max() - values.min() + 1 == distinct
-    return bool(counts_rows and not grouped and not _MEASURE_NAME.search(name))
+    return bool(counts_rows and not grouped and not _MEASURE_NAME.search(key(column.name)))

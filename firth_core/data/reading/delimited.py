@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections import Counter
 from itertools import islice
+from statistics import mode
 
 import chardet
 import clevercsv
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from firth_core.data.cells.arrays import single_array, trimmed
+from firth_core.data.cells.words import may_name_identifier
 from firth_core.data.limits import SPARE_ROWS, Limits, check_density
 from firth_core.data.reading.grid import Grid, UnreadableFileError
 from firth_core.errors import FirthError
@@ -46,6 +47,8 @@ def read_delimited(content: bytes, separator: str | None, encoding: str | None, 
         text = re.sub(r"(?m)^ +| +(?= |\r|$)", "", text)
     text = _without_empty_end(text, separator)
     try:
+        if _has_row_names(text, separator):
+            text = f'""{separator}{text}'
         columns, fields = _split(text, separator, limits)
     except (csv.Error, pa.ArrowInvalid):
         raise UnreadableFileError(
@@ -55,11 +58,12 @@ def read_delimited(content: bytes, separator: str | None, encoding: str | None, 
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    # The evidence of an encoding begins with the first byte beyond ASCII, however far down that is.
-    start = 0 if content.isascii() else int((np.frombuffer(content, np.int8) < 0).argmax()) // _PAGE * _PAGE
-    sample = content[start : start + (_PAGE if content.isascii() else 16 * _PAGE)]
+    evidence = _PAGE if content.isascii() else len(content)  # the first accent may be far down
     encoding = (
-        encoding or chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        encoding
+        or chardet.detect(content, max_bytes=evidence, include_encodings=_ENCODINGS, compat_names=False)[
+            "encoding"
+        ]
     )
     if encoding is None:
         raise UnreadableFileError(f"This kind of file holds no table that can be read. {_FORMATS}")
@@ -70,15 +74,16 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     except UnicodeError:
         raise UnreadableFileError(
             f"The file is not valid {encoding} text: it is truncated, or in another encoding. "
-            "Choose its encoding, or save it again as CSV UTF-8."
+            "Choose its encoding, or save it again as CSV UTF-8.",
+            "encoding",
         ) from None
 
 
 def _separator(text: str) -> str:
     if hint := _SEPARATOR_HINT.match(text):
         return hint[1]
-    lines = [line for line in text[:_SAMPLE_CHARACTERS].replace("\0", "").splitlines() if line.strip()]
-    sample = "\n".join(lines[:_SAMPLE_LINES])
+    lines = filter(str.strip, text[:_SAMPLE_CHARACTERS].replace("\0", "").splitlines())
+    sample = "\n".join(islice(lines, _SAMPLE_LINES))
     candidates = [mark for mark in ",;\t|" if mark in sample]
     if len(candidates) > 1:
         dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
@@ -87,10 +92,28 @@ def _separator(text: str) -> str:
     return max(candidates, key=sample.count, default=" ")
 
 
+def _first_rows(text: str, separator: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text[: 64 * _PAGE], newline=""), delimiter=separator)
+    return [row for row in islice(rows, _SAMPLE_LINES) if row]
+
+
+def _has_row_names(text: str, separator: str) -> bool:
+    """R's write.table starts each row with its name, and leaves that column out of the header."""
+    header, *rows = _first_rows(text, separator) or [[]]
+    if len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows) or not all(row[-1] for row in rows):
+        return False
+    names, first_column = [row[0] for row in rows], {row[1] for row in rows}
+    # The other readings are that the last heading is missing, or that a decimal comma splits every row.
+    if len(set(names)) < len(rows) or (may_name_identifier(header[0]) and len(first_column) < len(rows)):
+        return False
+    is_quoted = text.startswith('"') and f'\n"{names[0]}"' in text[:_SAMPLE_CHARACTERS]
+    numbers = [int(name) for name in names if re.fullmatch("[0-9]{1,9}", name)]
+    return is_quoted or (separator != "," and len(numbers) == len(names) and numbers == sorted(numbers))
+
+
 def _split(text: str, separator: str, limits: Limits) -> tuple[tuple[pa.Array, ...], Ints]:
     """Arrow splits the rows of the usual width; the others are then put back in their places."""
-    head = islice(csv.reader(io.StringIO(text[: 64 * _PAGE], newline=""), delimiter=separator), _SAMPLE_LINES)
-    usual = max(Counter(len(row) for row in head if row).most_common(1), default=(1, 0))[0]
+    usual = mode(map(len, _first_rows(text, separator) or [[""]]))
     content = text.encode()
     rows = lines = _count_lines(content)
     if lines > limits.rows and '"' in text:

@@ -11,6 +11,11 @@ from firth_core.types import Ints
 class UnreadableFileError(FirthError):
     """The file is empty, damaged or of a kind that holds no table."""
 
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+        """The keyword of `read_data` that may mend it."""
+
 
 @dataclass(frozen=True)
 class Grid:

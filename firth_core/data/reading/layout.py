@@ -124,7 +124,8 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     if len(names) < 2:
         raise UnreadableFileError(
             "Only one column was found, and a model needs an outcome and a predictor. If this is a table, "
-            "choose the separator between its columns."
+            "choose the separator between its columns.",
+            "separator",
         )
 
     blank = body[0] + np.flatnonzero(~is_used[body[0] : body[-1]])
@@ -208,12 +209,12 @@ def _is_summary(grid: Grid, row: list[str], earlier: Ints, habits: _Habits) -> b
     position = min(words, default=0)
     word = words.get(position, "")
     has_gaps = any(not row[i] for i in habits.core)
-    if not word:
-        return has_gaps and len(earlier) > 3 and _adds_up(grid, row, earlier, habits, minimum=2)
-    if not (is_total_word(word) or _STATISTIC.fullmatch(word)):
-        return False
     if word in habits.recurring.get(position, ()):  # a total hip replacement
         return False
+    if not (is_total_word(word) or _STATISTIC.fullmatch(word)):
+        # With no label, or one in any language, only the sums give it away.
+        is_bare = has_gaps and len(words) <= 1 and not re.search(r"\d", word)
+        return is_bare and len(earlier) > 3 and _adds_up(grid, row, earlier, habits, minimum=2)
     if position in habits.numeric:
         return True
     is_first = not any(row[:position])

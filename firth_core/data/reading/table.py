@@ -1,7 +1,7 @@
 """From the bytes of a file to typed columns, with a record of how it was read."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import IO
 
@@ -77,10 +77,24 @@ def read_table(source: Source, options: ReadOptions, limits: Limits) -> FileTabl
 
         read = partial(read_workbook, options.sheet, limits)
         grid = read_isolated("workbook", read, content) if content.startswith(_XLS) else read(content)
-        return _from_grid(grid, options, limits)
+    else:
+        grid = _read_text(content, options, limits)
+    return _from_grid(_split_single_column(grid, options, limits), options, limits)
+
+
+def _read_text(content: bytes, options: ReadOptions, limits: Limits) -> Grid:
     from firth_core.data.reading.delimited import read_delimited
 
-    return _from_grid(read_delimited(content, options.separator, options.encoding, limits), options, limits)
+    return read_delimited(content, options.separator, options.encoding, limits)
+
+
+def _split_single_column(grid: Grid, options: ReadOptions, limits: Limits) -> Grid:
+    """A spreadsheet that expects another separator puts each line of a CSV file in one cell."""
+    if len(grid.columns) != 1 or not any(mark in grid.columns[0][0].as_py() for mark in ",;\t|"):
+        return grid
+    lines = "".join(f"{line}\n" for line in grid.columns[0].to_pylist())
+    split = _read_text(lines.encode(), replace(options, encoding="utf-8"), limits)
+    return replace(split, encoding=grid.encoding, sheets=grid.sheets, sheet=grid.sheet)
 
 
 def _content(source: Source, limits: Limits) -> bytes:

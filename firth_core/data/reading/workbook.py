@@ -1,6 +1,7 @@
 """Excel and ODS workbooks."""
 
 import io
+import re
 import zipfile
 import zlib
 from typing import Any
@@ -25,6 +26,7 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
+_NOTES_NAME = re.compile(r"code ?book|dictionary|read ?me|^(notes|legend|key|variables|instructions)$", re.I)
 _NOTES_SHARE = 0.25
 """A sheet smaller than this share of the largest is taken for notes or a codebook."""
 
@@ -43,7 +45,7 @@ def read_workbook(sheet: str | None, limits: Limits, content: bytes) -> Grid:
                 raise FirthError(f"There is no sheet “{sheet}”. The sheets are {quoted(names)}.")
             cells = book.get_sheet_by_name(sheet, load_merged_cells=has_merges)
             if cells.end is None:
-                raise UnreadableFileError(f"The sheet “{sheet}” is empty.")
+                raise UnreadableFileError(f"The sheet “{sheet}” is empty.", "sheet")
             limits.check_shape(cells.end[0] + 1, cells.end[1] + 1, spare_rows=SPARE_ROWS)
             rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
             merges = cells.merged_cell_ranges if has_merges else []
@@ -84,6 +86,7 @@ def _inspect(content: bytes, limits: Limits) -> bool:
 def _main_sheet(book: calamine.CalamineWorkbook, names: list[str]) -> str:
     if not names:
         raise UnreadableFileError("The workbook has no visible sheet of cells.")
+    names = [name for name in names if not _NOTES_NAME.search(name)] or names
     if len(names) == 1:
         return names[0]
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
