@@ -4,14 +4,16 @@ from pathlib import Path
 
 import streamlit as st
 
+import firth_ui
 from firth_ui.hosting import process
 
 PAGES = Path(__file__).parent / "pages"
+ICON = Path(firth_ui.__file__).with_name("icon.svg")
 
 
 def main() -> None:
     process.before_page()
-    st.set_page_config(page_icon="📈", layout="wide")
+    st.set_page_config(page_icon=ICON, layout="wide")
     pages = [
         st.Page(PAGES / "table.py", title="2×2 table", icon=":material/grid_view:", default=True),
         st.Page(PAGES / "data.py", title="Your data", icon=":material/upload_file:"),

@@ -6,14 +6,11 @@ from pathlib import Path
 from streamlit import cli_util
 from streamlit.web import cli
 
-from firth_core import FirthError
 from firth_ui.hosting import process
 
 
 def serve(port: int | None = None, open_browser: bool = True) -> None:
     """Serve the app until interrupted. With no port given, take the first free one from 8501."""
-    if port is not None and not 0 <= port <= 65535:
-        raise FirthError(f"The port is {port}, but it must be from 0 to 65535.")
     if open_browser:
         threading.Thread(target=_open_browser, daemon=True).start()
     options = [] if port is None else [f"--server.port={port}"]

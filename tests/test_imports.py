@@ -48,3 +48,8 @@ def test_the_library_and_the_table_command_load_nothing_slow(code):
     loaded = set(done.stderr.split())
     assert "firth_core" in loaded
     assert not loaded & {"streamlit", "altair", "scipy.stats", "docx", "vl_convert", "pyreadstat", "chardet"}
+
+
+def test_the_server_can_listen_before_the_engine_has_loaded():
+    code = "import sys, app, firth_ui.cli, firth_ui.server; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0

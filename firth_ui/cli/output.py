@@ -15,7 +15,6 @@ from firth_ui.document import Heading, Table
 from firth_ui.export import printable
 from firth_ui.export.sheets import to_csv
 
-FORMATS = ("text", "csv", "json")
 _WIDTH = 100
 
 

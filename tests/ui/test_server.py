@@ -28,5 +28,5 @@ def test_a_bad_setting_gets_one_plain_line(port, environment, cause):
         command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True, timeout=60
     )
     [line] = done.stderr.splitlines()
-    assert done.returncode == 1
+    assert done.returncode
     assert cause in line
