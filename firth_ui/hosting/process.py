@@ -65,4 +65,5 @@ def _load_libraries() -> None:
     for module in SHARED_MODULES:
         import_module(module)
     threadpool_limits(settings().threads)
+    import_module("pyarrow").set_cpu_count(settings().threads)
     gc.freeze()  # later collections skip the libraries' objects

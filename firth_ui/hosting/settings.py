@@ -20,7 +20,7 @@ class Settings:
 
     max_seconds: int = 3600  # for one computation
     heavy_jobs: int = 2  # long computations at a time
-    threads: int = 1  # for each computation's matrix algebra
+    threads: int = 1  # for each computation
     # None leaves the engine's own limit.
     max_rows: int | None = None
     max_columns: int | None = None

@@ -26,3 +26,6 @@ def test_axe_finds_nothing_serious_with_every_section_open(server, visit, path, 
         closed.first.press("Enter")
         visitor.settle()
     assert not serious_problems(page)
+    for tab in page.get_by_role("tab").all()[1:]:
+        visitor.click(tab)
+        assert not serious_problems(page)

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -52,3 +55,14 @@ def test_the_upload_page_says_where_the_data_go(monkeypatch, address, url, stays
     monkeypatch.setattr(st, "context", SimpleNamespace(url=url))
     monkeypatch.setattr(st, "get_option", {"server.address": address}.get)
     assert ("stay on the computer" if stays else "sent to this app's server") in settings.where_data_go()
+
+
+def test_every_numerical_library_keeps_to_one_thread():
+    code = """
+from firth_ui.hosting import process
+process.before_page()
+import pyarrow, scipy.optimize, scipy.stats, threadpoolctl
+print({pool["num_threads"] for pool in threadpoolctl.threadpool_info()} | {pyarrow.cpu_count()})
+"""
+    eager = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=eager, text=True) == "{1}\n"
