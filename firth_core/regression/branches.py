@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from firth_core.regression.climb import ConvergenceError, Summits, climb, persevere, pinned_at
-from firth_core.regression.doubt import doubtful
+from firth_core.regression.climb import ConvergenceError, Summits, persevere, pinned_at
+from firth_core.regression.doubt import constrained_in_doubt
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.likelihood import invert
-from firth_core.regression.search import best_of, maxima
+from firth_core.regression.search import best_of, maxima, settled
 from firth_core.types import Flags, Floats, Ints
 
 
@@ -30,7 +30,7 @@ def constrained_maxima(estimate: Estimate, starts: Floats, pins: Floats, effort:
 def in_doubt(estimate: Estimate, theta: Floats, spread: Floats, pins: Floats) -> Flags:
     if estimate.searched:
         return np.full(len(theta), True)
-    return doubtful(estimate.problem.likelihood, theta, spread, pins)
+    return constrained_in_doubt(estimate.problem.likelihood, theta, spread, pins)
 
 
 def branches(estimate: Estimate, theta: Floats, pins: Floats, effort: float = 1.0) -> tuple[Summits, Ints]:
@@ -42,10 +42,10 @@ def branches(estimate: Estimate, theta: Floats, pins: Floats, effort: float = 1.
     for mode, covariance in zip(modes, invert(likelihood.information(modes)), strict=True):
         starts.append(pinned_at(mode, pins, held, covariance))
     owner = np.tile(members, len(starts))
-    known = climb(likelihood, np.concatenate(starts), pins[owner])
-    if len(np.unique(owner[known.converged])) < len(members):
+    known, owner = settled(likelihood, np.concatenate(starts), pins, owner)
+    if len(np.unique(owner)) < len(members):
         raise ConvergenceError
-    found, owner = maxima(likelihood, known.take(known.converged), owner[known.converged], pins, effort)
+    found, owner = maxima(likelihood, known, owner, pins, effort)
     if found.value.max() > estimate.value + estimate.resolution:
         raise EstimateBeaten(found.theta[found.value.argmax()])
     return found, owner

@@ -15,10 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from firth_core.errors import FirthError
-from firth_core.regression.likelihood import SAFE_REACH, Evaluation, Likelihood, nudged
+from firth_core.regression.likelihood import CONCAVE_SPREAD, SAFE_REACH, Evaluation, Likelihood, nudged
 from firth_core.types import Flags, Floats, Ints
 
-CONCAVE_SPREAD = 2.0
 _CHEAP_HESSIANS = 150_000  # multiplications; below this the exact Hessian costs less than one more step
 _SUFFICIENT = 0.1  # the share of the gain promised by its slope that a step must deliver
 _RETREAT = 0.3
@@ -91,7 +90,7 @@ def climb(
     finished: list[tuple[Ints, Summits]] = []
     base = base_value = base_gain = theta
     for step_number in range(steps):
-        exact = exact or step_number >= _PATIENCE or exact_is_cheap(likelihood, len(theta))
+        exact = exact or step_number >= max(_PATIENCE, likelihood.k) or exact_is_cheap(likelihood, len(theta))
         here = likelihood.penalized(theta, exact) if penalized else likelihood.concave(theta, leverages)
         if watch:
             watch(theta, here)

@@ -8,7 +8,7 @@ from firth_core.regression.branches import constrained_maxima, in_doubt
 from firth_core.regression.climb import Summits, climb, pinned_at
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.likelihood import invert
-from firth_core.types import Floats
+from firth_core.types import Flags, Floats
 
 _POINTS = 64
 _POINTS_ON_LARGE_DATA = 24  # where the profile is all but a parabola
@@ -63,6 +63,29 @@ def _share_branches(estimate: Estimate, found: Summits, pins: Floats) -> None:
         better = better[np.argsort(offers.value[better])]  # of two offers, the higher is assigned last
         found.theta[takers[better]], found.value[takers[better]] = offers.theta[better], offers.value[better]
         givers = np.unique(takers[better])
+
+
+def gaps(estimate: Estimate, pins: Floats, drop: float) -> Flags:
+    """For each pin, whether the profile dips below the cut-off between two of the maxima above it."""
+    likelihood, cut = estimate.problem.likelihood, estimate.value - drop
+    peaks = estimate.modes.theta[estimate.modes.value > cut]
+    gapped = np.zeros(len(pins), bool)
+    shares = np.linspace(0, 1, 11)[1:-1, None]
+    for left, right in pairwise(np.argsort(peaks @ pins.T, axis=0)):
+        (terms,) = np.nonzero(~gapped)
+        between = peaks[left[terms], None] * (1 - shares) + peaks[right[terms], None] * shares
+        held = pins[terms, None].repeat(len(shares), axis=0)
+        found = climb(likelihood, between.reshape(-1, likelihood.k), held, tolerance=1e-4)
+        lowest = found.value.reshape(len(terms), len(shares)).argmin(axis=1) + len(shares) * np.arange(
+            len(terms)
+        )
+        dips = found.value[lowest] < cut
+        if dips.any():  # on this branch; another may still bridge it
+            best = constrained_maxima(estimate, found.theta[lowest[dips]], held[lowest[dips]], _EFFORT)
+            gapped[terms[dips]] = best.value < cut
+        if gapped.all():
+            break
+    return gapped
 
 
 def unpenalized_curve(estimate: Estimate, pin: Floats, starts: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """Decides where another maximum may hide, so that ordinary data never pay for a search.
 
 The penalty can only outweigh the likelihood's concavity through rows whose linear predictor has a large
-variance s. One common cause of a large s is harmless: a group of rows with an indicator of its own, such
-as a level with no events. The group adds the same 1/Σwv to each of its rows, so that part is left out.
+variance s. Two common causes of a large s are harmless. A row may lie so many standard errors from the
+boundary that no rival fit could bring it there. And a group of rows with an indicator of its own, such as
+a level with no events, adds the same 1/Σwv to each of its rows, so that part is left out.
 """
 
 import numpy as np
@@ -12,42 +13,72 @@ from firth_core.regression.likelihood import Likelihood, RowState
 from firth_core.regression.rows import LARGEST_KEPT
 from firth_core.types import Flags, Floats
 
-DOUBTFUL_SPREAD = 3.5
+LEAST_DOUBTFUL_SPREAD = 1.7  # rows held at the boundary by the penalty alone have s of about 2 or more
+_LARGE_VARIANCE = 3.5  # in thousands of seeded problems, no other row with less hid a maximum
+_OUT_OF_REACH = 16.0  # net deviance that it would take to bring a row to the boundary
+_MOST_TRIES = 8  # rows with no group, after which the rest are taken to have none either
 
 
-def doubtful(likelihood: Likelihood, theta: Floats, spread: Floats, pins: Floats | None) -> Flags:
-    """Which of these local maxima, with their max s and their constraints, might not be the highest."""
-    flags = spread > DOUBTFUL_SPREAD
+def estimate_in_doubt(likelihood: Likelihood, theta: Floats) -> bool:
+    state = likelihood.row_state(theta)
+    suspect = _within_reach(likelihood, theta, state.variances) & (state.variances > LEAST_DOUBTFUL_SPREAD)
+    excess = _beyond_groups(likelihood, state, suspect, LEAST_DOUBTFUL_SPREAD, mixed_groups=False)[0]
+    if excess.max() > _LARGE_VARIANCE:
+        return True
+    # Several rows at one far value share their leverage, and so each has a smaller s than one would alone.
+    (rows,) = np.nonzero(excess > LEAST_DOUBTFUL_SPREAD)
+    rows = rows[:: 1 + len(rows) * likelihood.n // LARGEST_KEPT]
+    columns, variances = likelihood.rows.columns, state.variances[0, rows]
+    follows = (columns.T[rows] / variances[:, None]) @ state.covariance[0] @ columns
+    own_information = np.square(follows * (follows > 0.5)) @ state.weights[0] * variances
+    return bool((own_information > 0.5).any())
+
+
+def constrained_in_doubt(likelihood: Likelihood, theta: Floats, spread: Floats, pins: Floats) -> Flags:
+    """Which of these constrained maxima, with their max s, might not be the highest."""
+    flags = spread > _LARGE_VARIANCE
     (suspects,), batch = flags.nonzero(), max(1, LARGEST_KEPT // likelihood.n)
     for start in range(0, len(suspects), batch):
         members = suspects[start : start + batch]
         state = likelihood.row_state(theta[members])
-        free = state.variances
-        if pins is not None:
-            free = likelihood.quadratic(conditional(state.covariance, pins[members]))
-        flags[members] = _unexplained(likelihood, state, free > DOUBTFUL_SPREAD, pins is None)
+        free = likelihood.quadratic(conditional(state.covariance, pins[members]))
+        suspect = _within_reach(likelihood, theta[members], free) & (free > _LARGE_VARIANCE)
+        excess = _beyond_groups(likelihood, state, suspect, _LARGE_VARIANCE, mixed_groups=True)
+        flags[members] = excess.max(axis=1) > _LARGE_VARIANCE
     return flags
 
 
-def _unexplained(likelihood: Likelihood, state: RowState, loose: Flags, at_estimate: bool) -> Flags:
-    excess = state.variances * loose
-    flags, grouped = np.zeros(len(excess), bool), np.zeros(likelihood.n, bool)
+def _within_reach(likelihood: Likelihood, theta: Floats, variances: Floats) -> Flags:
+    cost = np.square(likelihood.rows.predictor(theta)) / variances
+    reachable: Flags = cost - np.log1p(variances * likelihood.rows.totals / 4) < _OUT_OF_REACH
+    return reachable
+
+
+def _beyond_groups(
+    likelihood: Likelihood, state: RowState, suspect: Flags, least: float, mixed_groups: bool
+) -> Floats:
+    """The suspects' s, less what a group of their own accounts for."""
+    excess, unseen, failures = state.variances * suspect, np.ones(likelihood.n, bool), 0
+    grouped = ~unseen
     while True:
-        row = int(excess.argmax()) % likelihood.n
-        if not excess[:, row].max() > DOUBTFUL_SPREAD:
-            return flags
+        largest = excess.max(axis=0) * unseen
+        row = int(largest.argmax())
+        if not largest[row] > least:
+            return excess
         member = int(state.variances[:, row].argmax())  # where the row's group stands out most
-        group = None if grouped[row] else _own_group(likelihood, state, member, row, at_estimate)
-        if group is None or (grouped & group).any():
-            flags |= excess[:, row] > DOUBTFUL_SPREAD
-            excess[flags] = 0.0
-        else:
-            grouped |= group
+        group = _own_group(likelihood, state, member, row, mixed_groups)
+        if group is not None and not (group & grouped).any():
             excess -= group / (state.weights @ group)[:, None]
+            unseen, grouped = unseen & ~group, grouped | group
+        else:
+            unseen[row] = False
+            failures += 1
+            if failures == _MOST_TRIES:
+                return excess
 
 
 def _own_group(
-    likelihood: Likelihood, state: RowState, member: int, row: int, at_estimate: bool
+    likelihood: Likelihood, state: RowState, member: int, row: int, mixed_groups: bool
 ) -> Flags | None:
     """The rows that move with this one, if the design can move them alone."""
     columns, covariance = likelihood.rows.columns, state.covariance[member]
@@ -56,7 +87,7 @@ def _own_group(
     if np.abs(fitted - indicator).max() > 1e-7 or np.abs(indicator).max() > 1:
         return None
     # A group with both outcomes and little information can put either kind of row at the boundary.
-    if at_estimate and indicator.min() < 0:
+    if not mixed_groups and indicator.min() < 0:
         return None
     group: Flags = indicator != 0
     return group

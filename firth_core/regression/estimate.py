@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth_core.regression.climb import Summits, climb, joined
-from firth_core.regression.doubt import DOUBTFUL_SPREAD, doubtful
+from firth_core.regression.climb import Summits, climb, exact_is_cheap, joined
+from firth_core.regression.doubt import LEAST_DOUBTFUL_SPREAD, estimate_in_doubt
 from firth_core.regression.likelihood import Evaluation
 from firth_core.regression.problem import Problem
 from firth_core.regression.search import maxima
@@ -42,13 +42,18 @@ def estimate(problem: Problem) -> Estimate:
     curvatures: list[Floats] = []
 
     def keep_exact(_: Floats, here: Evaluation) -> None:
-        curvatures[:] = () if here.curvature is here.information else here.curvature
+        curvatures[:] = here.curvature
 
-    found = climb(problem.likelihood, _first_guess(problem)[None], steps=60, watch=keep_exact)
+    found = climb(
+        problem.likelihood,
+        _first_guess(problem)[None],
+        steps=60,
+        watch=keep_exact if exact_is_cheap(problem.likelihood, 1) else None,
+    )
     if not found.converged[0] or found.spread[0] * problem.n > _BADLY_SCALED:
         problem, found = _realigned(problem, found)
         curvatures.clear()
-    if found.spread[0] > DOUBTFUL_SPREAD and doubtful(problem.likelihood, found.theta, found.spread, None)[0]:
+    if found.spread[0] > LEAST_DOUBTFUL_SPREAD and estimate_in_doubt(problem.likelihood, found.theta):
         return _with_search(*_realigned(problem, found))
     return Estimate(problem, found, False, curvatures[0] if curvatures else None)
 
@@ -60,7 +65,7 @@ def improved(beaten: Estimate, higher: Floats) -> Estimate:
 
 def _with_search(problem: Problem, known: Summits) -> Estimate:
     likelihood = problem.likelihood
-    found, _ = maxima(likelihood, known, np.zeros(len(known.value), np.intp), None, effort=4.0)
+    found, _ = maxima(likelihood, known, np.zeros(len(known.value), np.intp), None, effort=3.0)
     curvature = likelihood.penalized(found.theta, exact=len(found.value) > 1).curvature
     scale = np.abs(np.einsum("mjj->mj", curvature)) ** -0.5
     is_maximum = np.linalg.eigvalsh(curvature * scale[:, :, None] * scale[:, None])[:, 0] > 0

@@ -22,6 +22,7 @@ from firth_core.types import Floats
 
 _SATURATED = 250.0  # beyond this linear predictor a risk is 0 or 1, and products of risks would underflow
 _ILL_CONDITIONED = 1e9
+CONCAVE_SPREAD = 2.0
 SAFE_REACH = 4.0
 
 
@@ -70,7 +71,7 @@ class Likelihood:
         value += 0.5 * np.linalg.slogdet(information)[1]
         covariance = invert(information)
 
-        gradient, spread = self._event_sums, np.zeros(members)
+        gradient, curvature, spread = self._event_sums, information, np.zeros(members)
         hessian = _ExactCurvature(covariance, self.n) if exact else None
         for i, rows in enumerate(self.rows.blocks(members)):
             risk, weights = kept[i] if kept else _risks(rows.predictor(theta), rows.totals)[1:]
@@ -80,7 +81,13 @@ class Likelihood:
             gradient = gradient + (leverages * lean - risk * rows.totals) @ rows.columns.T
             if hessian:
                 hessian.add(rows, weights, leverages, lean)
-        curvature = hessian.total() if hessian else information
+            elif spread.max() > CONCAVE_SPREAD:
+                # The penalty doubles the curvature of a row that alone carries a direction.
+                (few,) = np.nonzero(leverages.max(axis=0) > 0.15)
+                doubling = weights[:, few] * leverages[:, few] / rows.totals[few]
+                curvature = curvature + (doubling[:, None] * rows.columns[:, few]) @ rows.columns[:, few].T
+        if hessian:
+            curvature = hessian.total()
         here = Evaluation(value, gradient, curvature, information, spread)
 
         inflation = np.abs(information.diagonal(0, 1, 2) * covariance.diagonal(0, 1, 2))

@@ -12,7 +12,7 @@ from firth_core.errors import FirthError
 from firth_core.regression import inputs, risk
 from firth_core.regression.branches import EstimateBeaten, constrained_maxima
 from firth_core.regression.climb import pinned_at
-from firth_core.regression.curve import penalized_curve, unpenalized_curve
+from firth_core.regression.curve import gaps, penalized_curve, unpenalized_curve
 from firth_core.regression.estimate import Estimate, estimate, improved
 from firth_core.regression.inputs import Numbers
 from firth_core.regression.likelihood import invert
@@ -111,17 +111,18 @@ class FirthFit:
     def notes(self, level: float = 0.95, *, progress: Progress | None = None) -> tuple[str, ...]:
         """Plain words on several maxima, and on intervals that span values outside the cut-off."""
         drop, everything = profile_cutoff(level), self._positions(None)
-        with self._working(progress, 3 * len(everything)):
+
+        def find() -> tuple[str, ...]:
             found = self._inference(level, everything)
-            modes = self._estimate.modes
-            contenders = modes.theta[modes.value > self._estimate.value - drop]
-            coefs = contenders @ self._estimate.problem.to_coef.T
             lower, upper = np.vecdot(found.limits, self._estimate.problem.to_coef)
             gapped = (lower < 0) & (upper > 0) & (found.statistics > 2 * drop)
-            if len(contenders) > 1:  # each stretch of values within the cut-off holds a maximum
-                gapped |= [self._dips(term, level, coefs[:, term]) for term in everything]
+            if len(self._estimate.modes.value) > 1:
+                gapped |= gaps(self._estimate, self._centre().pins, drop)
             notes = maxima_note(self._estimate), gap_note([self.terms[j] for j in np.flatnonzero(gapped)])
-        return tuple(note for note in notes if note)
+            return tuple(note for note in notes if note)
+
+        with self._working(progress, 3 * len(everything)):
+            return self._once(("notes", level), find)
 
     def profile(self, term: Term, level: float = 0.95, *, progress: Progress | None = None) -> pd.DataFrame:
         """The penalized and the unpenalized profile log-likelihood of a term, each less its supremum."""
@@ -241,8 +242,3 @@ class FirthFit:
             likelihood.gram(weights * (1 + weights * variances / likelihood.rows.totals))
         )[0]
         return covariance
-
-    def _dips(self, term: int, level: float, peaks: Floats) -> bool:
-        curve = self.profile(term, level)
-        between = curve["penalized"][curve["coef"].between(peaks.min(), peaks.max())]
-        return bool((between < -profile_cutoff(level) - 1e-5).any())

@@ -56,24 +56,34 @@ def _explore(
 ) -> tuple[Summits, Ints]:
     """The maxima reached from around each base, and the base of each."""
     n, k = likelihood.n, likelihood.k
-    exact_work = n * k * k * min(k, 4 * n / k)
-    exact = exact_work <= _EXACT_WORK
-    work = 200 * (k**3 + 10 * n) + (exact_work if exact else 2 * n * k * k)
+    work = 200 * (k**3 + 10 * n) + min(_exact_work(likelihood), max(_EXACT_WORK, 2 * n * k * k))
     free = k if pins is None else k - pins.shape[1]
     wanted = 1 + 2 * k + effort * _SCATTERED_STARTS * free
-    count = int(max(_FEWEST_STARTS, min(wanted, _BUDGET / work / len(bases))))
+    affordable = _BUDGET / work / max(len(bases), 3 * k / effort)
+    count = int(max(_FEWEST_STARTS, min(wanted, affordable)))
     batch = max(1, LARGEST_KEPT // max(n, count * k * k))
     parts, origins = [], []
     for first in range(0, len(bases), batch):
         members = np.arange(first, min(first + batch, len(bases)))
         starts = _starts(likelihood, bases[members], of_members(pins, members), count, random)
-        origin = np.repeat(members, count)
-        rough = climb(likelihood, starts, of_members(pins, origin), tolerance=1e-2, exact=exact, steps=30)
-        keep = _distinct(rough, origin, 0.03)
-        polished = climb(likelihood, rough.theta[keep], of_members(pins, origin[keep]), exact=exact, steps=60)
-        parts.append(polished.take(polished.converged))
-        origins.append(origin[keep][polished.converged])
+        found, origin = settled(likelihood, starts, pins, np.repeat(members, count))
+        parts.append(found)
+        origins.append(origin)
     return joined(parts), np.concatenate(origins)
+
+
+def settled(likelihood: Likelihood, starts: Floats, pins: Floats | None, owner: Ints) -> tuple[Summits, Ints]:
+    """Climb roughly from every start, then fully from the best few different places of each owner."""
+    exact = _exact_work(likelihood) <= _EXACT_WORK
+    rough = climb(likelihood, starts, of_members(pins, owner), tolerance=1e-2, exact=exact, steps=30)
+    keep = _distinct(rough, owner, 0.03)
+    keep = keep[np.arange(len(keep)) - np.searchsorted(owner[keep], owner[keep]) < (12 if exact else 2)]
+    found = climb(likelihood, rough.theta[keep], of_members(pins, owner[keep]), exact=exact, steps=100)
+    return found.take(found.converged), owner[keep][found.converged]
+
+
+def _exact_work(likelihood: Likelihood) -> int:
+    return likelihood.n * likelihood.k * min(likelihood.k**2, 4 * likelihood.n)
 
 
 def _starts(

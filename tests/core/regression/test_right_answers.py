@@ -115,3 +115,14 @@ def test_standard_errors_of_the_papers_and_of_logistf():
 def test_an_intercept_alone_adds_a_half_to_each_count():
     model = fc.fit(np.empty((10, 0)), [1] * 3 + [0] * 7)
     assert model.summary()["odds_ratio"].iloc[0] == pytest.approx(3.5 / 7.5)
+
+
+@pytest.mark.parametrize("far", [[999] * 3, [999] * 8, [99, 104, 110, 120]])
+def test_several_far_rows_do_not_hold_the_estimate_at_the_lower_maximum(far):
+    """They share their leverage, so no single row stands out as one outlier would."""
+    random = np.random.default_rng(3)
+    x = random.normal(size=80)
+    X, y = np.r_[x, far], np.r_[random.logistic(size=80) < 2 * x - 1, np.ones(len(far))]
+    reference = oracle.reference_fit(X, y, starts=20)
+    assert reference["coef"][1] > 1
+    assert verdict.agrees(fc.fit(X, y).summary(), reference)
