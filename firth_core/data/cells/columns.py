@@ -103,7 +103,7 @@ def interpret(
             return Column(name, "text", values)
         values = values.astype("category").cat.as_ordered()
     if isinstance(values.dtype, pd.CategoricalDtype) and kind != "number":
-        return _declared_category(name, values)
+        return _declared_category(name, values, keep)
     return TextCells(as_text(values), keep).column(name, values.index, kind=kind, decimal=decimal)
 
 
@@ -208,12 +208,12 @@ def _are_numbers(numbers: Numbers, words: Mapping[str, int]) -> bool:
     return n_numbers > n_words or len(distinct) > max(10, len(words))
 
 
-def _declared_category(name: str, values: "pd.Series[Any]") -> Column:
-    """Levels that a file or a Python user declared are all real, and keep the order that they were given."""
+def _declared_category(name: str, values: "pd.Series[Any]", keep: Collection[str]) -> Column:
+    """Levels keep the order that they were given. If ordered, as `read_data` leaves them, all are real."""
     values = values.cat.remove_unused_categories()
     spellings = [label(level) for level in values.cat.categories]
     has_order = values.cat.ordered or spellings != sorted(spellings)
-    keep = [spelling for spelling in spellings if spelling.strip()]
+    keep = [spelling for spelling in spellings if spelling.strip()] if values.cat.ordered else keep
     return _category(name, values.index, values.cat.codes.to_numpy(), spellings, keep, has_order=has_order)
 
 

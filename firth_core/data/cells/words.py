@@ -12,7 +12,8 @@ _ALWAYS_MISSING = frozenset(
     {"", "na", "n/a", "n.a", "nan", "<na>", "nat", "null", "unk", "missing", "?", "??", "???", ".", "\\n"}
     | {"#n/a", "#nv", "#n/d", "#n/b"}
 )
-_FORMULA_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]*[!?]")  # #DIV/0!, #VALUE!, #WERT!, #¡REF!
+# A formula's error in any language (#DIV/0!, #WERT!), or a special missing value of Stata or SAS (.a).
+_ERROR_CODE = re.compile(r"#[¡¿]?[^\W\d][\w/]*[!?]|\.[a-z]")
 # Among other words these may be real levels: "-" beside "+", "Unknown" beside the ethnic groups.
 _MISSING_AMONG_NUMBERS = frozenset(
     {"-", "--", "---", "..", "...", "n/k", "nk", "n/r", "nr", "n/d", "k.a", "unkn", "unknown"}
@@ -89,7 +90,7 @@ def same_value(one: str, other: str, *, synonyms: bool = True) -> bool:
 def is_missing_word(text: str, keep: Collection[str] = (), *, among_numbers: bool = True) -> bool:
     word = key(text)
     listed = word in _ALWAYS_MISSING or (among_numbers and word in _MISSING_AMONG_NUMBERS)
-    return bool(listed or _FORMULA_ERROR.fullmatch(word)) and word not in map(key, keep)
+    return bool(listed or _ERROR_CODE.fullmatch(word)) and word not in map(key, keep)
 
 
 def is_total_word(text: str) -> bool:

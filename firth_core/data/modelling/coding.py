@@ -125,8 +125,12 @@ class Coding:
         if not isinstance(rows, pd.DataFrame):
             is_one_row = all(np.ndim(value) == 0 for value in dict(rows).values())
             rows = pd.DataFrame([dict(rows)] if is_one_row else dict(rows))
-        rows = rows.rename(columns=str)
-        names = list(rows.columns)
-        return self.matrix(
-            {p.name: p.coded(rows[find_column(names, p.name)]) for p in self.predictors}, len(rows)
-        )
+        names, needed = [str(name) for name in rows.columns], [p.name for p in self.predictors]
+        try:
+            columns = [rows.iloc[:, names.index(find_column(names, name))] for name in needed]
+        except FirthError as error:
+            raise FirthError(
+                f"A prediction needs a value for each of {quoted(needed, most=20)}. {error}"
+            ) from None
+        coded = {p.name: p.coded(column) for p, column in zip(self.predictors, columns, strict=True)}
+        return self.matrix(coded, len(rows))

@@ -79,7 +79,7 @@ def build_design(data: pd.DataFrame, spec: ModelSpec, limits: Limits) -> Design:
     if not len(data):
         raise FirthError("The data have no rows.")
     limits.check_shape(len(data), 1)
-    data = data.rename(columns=str)
+    data = data.set_axis([str(name) for name in data.columns], axis=1)
     spec, notes = _with_predictors(data, with_exact_names(spec, list(data.columns)))
     names = spec.predictors or ()
     limits.check_terms(len(names))

@@ -45,12 +45,17 @@ def read_labelled(
             declared |= values.between(span["lo"], span["hi"])
         distinct = values[~declared].dropna().unique()
         is_category = labels and 2 * pd.Index(distinct).isin(list(labels)).sum() >= len(distinct)
-        if not is_category:
-            declared |= values.isin([code for code, text in labels.items() if is_missing_word(text, keep)])
+        declared |= values.isin(
+            [
+                code
+                for code, text in labels.items()
+                if is_missing_word(text, keep, among_numbers=not is_category)
+            ]
+        )
         found = Counter(map(label, values[declared]))
         values = values.mask(declared).infer_objects()
         if is_category:
-            texts = {code: labels.get(code) or label(code) for code in sorted(distinct)}
+            texts = {code: labels.get(code) or label(code) for code in sorted(values.dropna().unique())}
             codes[name] = {text: label(code) for code, text in texts.items()}
             values = values.map(texts).astype(pd.CategoricalDtype(list(codes[name]), ordered=True))
         columns.append(interpret(str(name), values, keep=keep).with_missing_codes(found))

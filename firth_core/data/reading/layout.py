@@ -19,6 +19,7 @@ from firth_core.types import Flags, Ints
 _SAMPLE_ROWS = 100
 _END_ROWS = 35
 _NUMBER = re.compile(r"""('|=")?[-+−$€£]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s?[%"]?""", re.IGNORECASE)
+_CENSORED = re.compile(r"[<>≤≥]=? ?[\d.,]+")
 _REMARK = re.compile(r":$|^# ?\w.* |^sep=|^```")
 _FOOTNOTE = re.compile(r"^[*†‡#]|:( |$)")
 _STATISTIC = re.compile(
@@ -45,6 +46,8 @@ class _Habits:
         self.numeric: set[int] = set()
         self.recurring: dict[int, set[str]] = {}
         self.core: set[int] = set()
+        self.serial: dict[int, str] = {}
+        """The form of identifiers such as P017."""
         for position, cells in enumerate(zip(*wide, strict=True)):
             counts = Counter(filter(None, cells))
             if 2 * counts.total() > len(cells):
@@ -59,6 +62,10 @@ class _Habits:
                 self.numeric.add(position)
             elif 2 * sum(n for n in words.values() if n > 1) > words.total():
                 self.recurring[position] = {word for word, n in words.items() if n > 1}
+            elif len(words) > 2:
+                ((form, n),) = Counter(map(_serial_form, words)).most_common(1)
+                if 2 * n > len(words):
+                    self.serial[position] = form
 
     @property
     def exist(self) -> bool:
@@ -76,14 +83,24 @@ class _Habits:
         """Group names above the header cover fewer columns than it does, or repeat."""
         return len({row[position] for position in self.core} - {""})
 
+    def is_headings(self, row: list[str]) -> bool:
+        return sum(not is_missing_word(row[i]) for i in self.numeric) > 1 and self.is_aside(row)
+
     def is_aside(self, row: list[str]) -> bool:
         """Not an observation: a note, a legend, a row of units."""
         if _FOOTNOTE.search(row[0]) and 2 * sum(map(bool, row)) <= len(self.core):
             return True
-        has_words = any(not is_missing_word(row[position]) for position in self.numeric)
+        has_identifier = any(_serial_form(key(row[i])) == form for i, form in self.serial.items())
+        if has_identifier and sum(map(bool, row)) > 1:
+            return False
+        has_words = any(not (is_missing_word(row[i]) or _CENSORED.fullmatch(row[i])) for i in self.numeric)
         if all(row[position] for position in self.core) and not has_words:
             return False
         return not self.data_share(row) if self.exist else sum(map(bool, row)) == 1 < len(self.core)
+
+
+def _serial_form(word: str) -> str:
+    return re.sub(r"\d+", "0", word)
 
 
 def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
@@ -100,7 +117,7 @@ def find_layout(grid: Grid, header_row: int | None = None) -> Layout:
     above, body = used[: used.searchsorted(header_row - 1)], used[used.searchsorted(header_row) :]
     header = grid.rows(np.array([header_row - 1]))[0] if header_row else [""] * len(masks)
 
-    units = _leading_asides(grid, body[:3], habits) if header_row else body[:0]
+    units = _leading_asides(grid, header, body[:3], habits) if header_row else body[:0]
     body = body[len(units) :]
     has_total_on_top = len(body) > 3 and _is_total_on_top(grid, body, habits)
     top_total, body = body[: int(has_total_on_top)], body[int(has_total_on_top) :]
@@ -175,8 +192,11 @@ def _find_header(grid: Grid, positions: Ints, habits: _Habits) -> int:
     return best if best == positions[0] or widest > half else -1
 
 
-def _leading_asides(grid: Grid, positions: Ints, habits: _Habits) -> Ints:
-    asides = [habits.is_aside(row) for row in grid.rows(positions)]
+def _leading_asides(grid: Grid, header: list[str], positions: Ints, habits: _Habits) -> Ints:
+    rows = grid.rows(positions)
+    if habits.numeric:  # a description may repeat its heading, which does not make that word a level
+        rows = [["" if key(a) == key(b) else a for a, b in zip(row, header, strict=True)] for row in rows]
+    asides = [not any(row) or habits.is_aside(row) for row in rows]
     return positions[: asides.index(False)] if False in asides else positions[:0]
 
 
@@ -192,9 +212,12 @@ def _is_total_on_top(grid: Grid, body: Ints, habits: _Habits) -> bool:
 def _footer(grid: Grid, body: Ints, habits: _Habits) -> Ints:
     tail = body[-_END_ROWS:]
     rows, end = grid.rows(tail), len(body)
-    # Under an empty row, a block much narrower than the table is a summary or a legend, numbers and all.
+    # Under an empty row, a narrower block is a summary or a legend, numbers and all: if it is much
+    # narrower than the table, or has headings of its own.
     for start in np.flatnonzero(np.diff(tail) > 1) + 1:
-        if all(sum(map(bool, row)) <= min(len(habits.core) / 2, 3) for row in rows[start:]):
+        width = max(sum(map(bool, row)) for row in rows[start:])
+        has_headings = any(habits.is_headings(row) for row in rows[start : start + 2])
+        if width <= min(len(habits.core) / 2, 3) or (has_headings and width < len(habits.core)):
             rows, end = rows[:start], end - len(rows[start:])
             break
     for row in reversed(rows):
@@ -219,6 +242,11 @@ def _is_summary(grid: Grid, row: list[str], earlier: Ints, habits: _Habits) -> b
         return True
     is_first = not any(row[:position])
     if is_total_word(word) and _adds_up(grid, row, earlier, habits, minimum=0):
+        return True
+    counts_words = any(
+        _NUMBER.fullmatch(row[i]) and key(row[i]) not in levels for i, levels in habits.recurring.items()
+    )
+    if is_first and is_total_word(word) and counts_words:  # the number of Yes in a yes/no column
         return True
     if position in habits.recurring:  # it may be a rare level: Median, ALL, N
         return is_first and has_gaps and len(words) == 1 and word != "n"

@@ -214,3 +214,46 @@ def test_the_table_and_the_risks_against_separate_fits():
 def test_a_model_offers_all_that_a_fit_does():
     model = fit_data(COHORT, **SPEC.keywords())
     assert {name for name in dir(model.fit) if not name.startswith("_")} <= set(dir(model))
+
+
+def as_csv(rows):
+    return as_text(rows, ",", ".", "utf-8", "\n")
+
+
+def test_descriptions_that_repeat_their_headings():
+    descriptions = [["Record ID", "Age (years)", "CRP", "Sex", "Site", "Died"], ["import"] * 6]
+    assert_same_fit(read_data(as_csv([HEADER, *descriptions, *BODY])))
+
+
+def test_a_summary_table_below_the_data():
+    summary = [[], ["By sex"], ["sex", "n", "deaths", "%"], ["Female", 40, 10, 25.0], ["Male", 40, 13, 32.5]]
+    assert_same_fit(read_data(as_csv([HEADER, *BODY, *summary])))
+
+
+def test_a_total_under_columns_of_words():
+    rows = [["sex", "died"], *[["F", "Yes"], ["M", "No"], ["M", "Yes"]] * 4, ["Total", 8]]
+    assert len(read_data(as_csv(rows))) == 12
+
+
+@pytest.mark.parametrize("odd", [["P99", ">89", "lost"], ["P99", ">89", ""], ["P99", "", "lost"]])
+def test_an_odd_patient_at_either_end_is_no_note(odd):
+    rows = [[f"P{n}", 50 + n, "Yes" if n % 2 else "No"] for n in range(20)]
+    for body in ([odd, *rows], [*rows, odd]):
+        assert len(read_data(as_csv([["patient", "age", "died"], *body]))) == 21
+
+
+def test_words_for_missing_among_declared_levels(tmp_path):
+    assert_same_fit(
+        COHORT.assign(sex=COHORT["sex"].mask(COHORT.index < 3, "N/A").astype("category")), clean=COHORT[3:]
+    )
+    coded = COHORT.assign(sex=COHORT["sex"].map({"Female": 1, "Male": 2}).mask(COHORT.index < 3, 9))
+    labels = {"sex": {1: "Female", 2: "Male", 9: "Missing"}}
+    pyreadstat.write_dta(coded, tmp_path / "a.dta", variable_value_labels=labels)
+    assert_same_fit(read_data(tmp_path / "a.dta"), clean=COHORT[3:])
+
+
+def test_columns_on_two_levels_and_an_incomplete_patient_get_messages():
+    with pytest.raises(FirthError, match="no column “died”"):
+        fit_data(pd.concat({"baseline": COHORT}, axis=1), "died")
+    with pytest.raises(FirthError, match="needs a value for each of “age”"):
+        fit_data(COHORT, **SPEC.keywords()).predict({"age": 70})
