@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 from firth_core import FirthError
 
 NO_VALUE = "—"
+_MOST_DIGITS = 10
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+")
@@ -58,17 +58,27 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:.10g}%"
 
 
+def ratio(value: float, lower: float, upper: float) -> str:
+    """Three digits, or as many as tell its limits from each other and from 1: never 1.00 (1.00 to 1.00)."""
+    landmarks = {1.0, *filter(math.isfinite, (lower, upper))}
+    digits = next(
+        (n for n in range(3, _MOST_DIGITS) if len({significant(x, n) for x in landmarks}) == len(landmarks)),
+        _MOST_DIGITS,
+    )
+    return significant(value, digits)
+
+
 def interval(lower: float, upper: float) -> str:
     """1.84 to 2,578."""
     if math.isnan(lower) and math.isnan(upper):
         return NO_VALUE
-    return f"{significant(lower)} to {significant(upper)}"
+    return f"{ratio(lower, lower, upper)} to {ratio(upper, lower, upper)}"
 
 
 def estimate(value: float, lower: float, upper: float) -> str:
     """18.7 (1.84 to 2,578), or the value alone where it has no interval."""
     limits = interval(lower, upper)
-    return significant(value) if limits == NO_VALUE else f"{significant(value)} ({limits})"
+    return significant(value) if limits == NO_VALUE else f"{ratio(value, lower, upper)} ({limits})"
 
 
 def p_value(p: float) -> str:
@@ -89,12 +99,6 @@ def p_statement(p: float) -> str:
 def plural(number: float, noun: str) -> str:
     """1 row, 1,204 rows."""
     return f"{count(number)} {noun}{'' if number == 1 else 's'}"
-
-
-def listing(words: Iterable[str], last: str = "and") -> str:
-    """age, sex and site."""
-    *head, tail = list(words) or [""]
-    return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
 def parse_number(text: str, name: str, *, whole: bool = False) -> float:

@@ -31,7 +31,8 @@ class NumberField:
 
     @property
     def value(self) -> float:
-        value = formatting.parse_number(self.text, self.name, whole=self.whole)
+        text = self.text.strip().removesuffix("%") if self.name.endswith("(%)") else self.text
+        value = formatting.parse_number(text, self.name, whole=self.whole)
         if not self.low <= value <= self.high:
             allowed = f"from {self.low:,.12g} to {self.high:,.12g}"
             raise FirthError(f"{self.name} is {self.text.strip()[:40]}, but it must be {allowed}.")

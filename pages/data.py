@@ -5,15 +5,14 @@ import streamlit as st
 from firth_core import FirthError
 from firth_core.data import DataQuestion
 from firth_ui import formatting
-from firth_ui.display import literal, show_downloads, user_errors
+from firth_ui.display import literal, user_errors
 from firth_ui.inputs import level_field
 from firth_ui.your_data import model_form, reading, results
-from firth_ui.your_data.report import model_report
 from firth_ui.your_data.source import source_inputs
 from firth_ui.your_data.workspace import current_workspace
 
 workspace = current_workspace()
-st.title("Odds ratios from your data")
+st.title("Odds ratios from your data", anchor=False)
 inputs, answer = st.columns([4, 8], gap="medium")
 views = st.container()
 
@@ -62,6 +61,5 @@ with answer, user_errors():
     results.show_answer(found, notes)
 
 with views:
-    term, code = results.chosen_term(workspace, model), workspace.reading_code()
-    show_downloads(lambda: model_report(model, found.level, term, notes, code), name="firth-results")
+    results.show_report_downloads(workspace, found, notes)
     results.show_views(workspace, found)

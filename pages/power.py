@@ -3,13 +3,14 @@
 import streamlit as st
 
 from firth_core.planning.plan import exact_limit
+from firth_core.planning.study import TESTS
 from firth_ui.charts.power import power_figure
 from firth_ui.display import show_copyable, show_downloads, show_figure, show_table, user_errors
 from firth_ui.power import results, text
 from firth_ui.power.form import power_form, size_field, size_or_none
 from firth_ui.power.report import plan_report
 
-st.title("Power and sample size")
+st.title("Power and sample size", anchor=False)
 inputs, answer = st.columns([1, 2.2], gap="medium")
 with inputs:
     form = power_form()
@@ -17,7 +18,7 @@ with inputs:
 
 with answer, user_errors():
     study, (low, high) = form.study(), form.size_range()
-    plan = results.find_plan(study, form.target())
+    plan = results.find_plan(study, form.target(), form.drawn)
     curves = results.find_curves(plan, low, high)
 
     with st.container(gap=None):
@@ -26,10 +27,11 @@ with answer, user_errors():
     with st.container():
         if form.observed:
             st.info(text.NOT_EVIDENCE, icon=":material/info:")
-        if plan.method == "asymptotic" or curves["firth"].hasnans:
+        if plan.method == "asymptotic" or curves[form.test].hasnans:
             st.warning(text.past_the_limit(plan, exact_limit(study)), icon=":material/functions:")
     show_figure(power_figure(plan, curves, form.test), key="power")
-    show_table(text.required_table(plan))
+    plan = results.find_plan(study, form.target(), TESTS)  # the other tests, once the answer is on the screen
+    show_table(text.required_table(plan, form.test))
 
 st.header("For the protocol", anchor=False)
 show_copyable(text.protocol_sentence(plan, form.test))

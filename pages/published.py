@@ -6,7 +6,7 @@ from firth_core import PUBLISHED_TABLES
 from firth_ui import published
 from firth_ui.display import show_table
 
-st.title("Published examples")
+st.title("Published examples", anchor=False)
 st.info(published.verdict(), icon=":material/fact_check:")
 
 st.header("The data: Table 1 of each paper", anchor=False)

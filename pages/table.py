@@ -16,7 +16,7 @@ from firth_ui.display import (
 from firth_ui.table import report, text
 from firth_ui.table.form import table_form
 
-st.title("Odds ratio from a 2×2 table")
+st.title("Odds ratio from a 2×2 table", anchor=False)
 inputs, answer = st.columns([5, 7], gap="medium")
 with inputs:
     form = table_form()
@@ -28,7 +28,7 @@ with answer:
         profile = report.profile(analysis, form.names)
     table, level, names = analysis.table, analysis.level, form.names
 
-    show_verdict(*text.verdict(table, names), separated=table.separation != "none")
+    show_verdict(*text.verdict(analysis, names), separated=table.separation != "none")
     left, right = st.columns(2)
     with left:
         show_estimate(*text.firth_headline(analysis), firth=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from firth_core.errors import FirthError
-from firth_core.planning.asymptotic import asymptotic_power, asymptotic_size
+from firth_core.planning.asymptotic import FORMULA_OF, asymptotic_power, asymptotic_size
 from firth_core.planning.exact import exact_power, exact_work
 from firth_core.planning.required import required_size, search_work
 from firth_core.planning.study import MAX_SIZE, TESTS, Method, Study, Test, checked_sizes
@@ -67,37 +67,23 @@ def interactive_method(study: Study, target: float) -> Method:
     return "exact" if largest <= exact_limit(study) else "asymptotic"
 
 
-def plan_study(
-    study: Study,
-    target: float,
-    method: Method,
-    tests: Sequence[Test] = TESTS,
-    progress: Progress | None = None,
-) -> Plan:
-    required = {}
-    for position, test in enumerate(tests):
+def requirement(
+    study: Study, target: float, test: Test, method: Method, progress: Progress | None = None
+) -> Requirement:
+    n = required_size(study, target, test, method, progress)
+    exposed = int(study.exposed_size(n))
+    power, type_one_error = (
+        float(_power(truth, np.array([n]), [test], method)[0, 0]) for truth in (study, study.without_effect())
+    )
+    zero_cell, formula_n = (
+        float(study.zero_cell_probability(n)),
+        math.ceil(asymptotic_size(study, target, test)),
+    )
+    return Requirement(test, n, exposed, n - exposed, power, type_one_error, zero_cell, formula_n)
 
-        def report(share: float, position: int = position) -> None:
-            if progress:
-                progress((position + share) / len(tests))
 
-        n = required_size(study, target, test, method, report)
-        exposed = int(study.exposed_size(n))
-        power, type_one_error = (
-            float(_power(truth, np.array([n]), [test], method)[0, 0])
-            for truth in (study, study.without_effect())
-        )
-        required[test] = Requirement(
-            test,
-            n,
-            exposed,
-            n - exposed,
-            power,
-            type_one_error,
-            float(study.zero_cell_probability(n)),
-            math.ceil(asymptotic_size(study, target, test)),
-        )
-    return Plan(study, target, method, required)
+def plan_study(study: Study, target: float, method: Method, tests: Sequence[Test] = TESTS) -> Plan:
+    return Plan(study, target, method, {test: requirement(study, target, test, method) for test in tests})
 
 
 def curve_sizes(plan: Plan, low: int | None = None, high: int | None = None) -> Ints:
@@ -119,31 +105,29 @@ def curve_sizes(plan: Plan, low: int | None = None, high: int | None = None) -> 
     return checked_sizes(np.union1d(grid, needed[(low <= needed) & (needed <= high)]))
 
 
-def power_table(
-    study: Study, sizes: Ints, method: Method, tests: Sequence[Test] = TESTS, progress: Progress | None = None
-) -> pd.DataFrame:
+def power_table(study: Study, sizes: Ints, method: Method, tests: Sequence[Test] = TESTS) -> pd.DataFrame:
     """One row a size: the group sizes, each test's power, and the chance of a zero cell."""
     exposed = study.exposed_size(sizes)
     return pd.DataFrame(
         {"n": sizes, "exposed": exposed, "unexposed": sizes - exposed}
-        | dict(zip(tests, _power(study, sizes, tests, method, progress), strict=True))
+        | dict(zip(tests, _power(study, sizes, tests, method), strict=True))
         | {"zero_cell": study.zero_cell_probability(sizes)}
     )
 
 
-def power_curves(study: Study, sizes: Ints, progress: Progress | None = None) -> pd.DataFrame:
-    """The exact `power_table`, NaN past `exact_limit`, with the formula's FORMULA_COLUMNS at every size."""
-    curves = power_table(study, sizes, "asymptotic")
-    formulas = {column: curves[test].to_numpy() for test, column in FORMULA_COLUMNS.items()}
+def power_curves(
+    study: Study, sizes: Ints, tests: Sequence[Test] = TESTS, progress: Progress | None = None
+) -> pd.DataFrame:
+    """The exact `power_table`, NaN past `exact_limit`, and at every size the tests' FORMULA_COLUMNS."""
+    curves = power_table(study, sizes, "asymptotic", tests)
+    formulas = {FORMULA_COLUMNS[FORMULA_OF[test]]: curves[test].to_numpy() for test in tests}
     within = sizes <= exact_limit(study)
-    exact = np.full((len(TESTS), sizes.size), np.nan)
-    exact[:, within] = exact_power(study, sizes[within], TESTS, progress)
-    return curves.assign(**dict(zip(TESTS, exact, strict=True)), **formulas)
+    exact = np.full((len(tests), sizes.size), np.nan)
+    exact[:, within] = exact_power(study, sizes[within], tests, progress)
+    return curves.assign(**dict(zip(tests, exact, strict=True)), **formulas)
 
 
-def _power(
-    study: Study, sizes: Ints, tests: Sequence[Test], method: Method, progress: Progress | None = None
-) -> Floats:
+def _power(study: Study, sizes: Ints, tests: Sequence[Test], method: Method) -> Floats:
     if method == "exact":
-        return exact_power(study, sizes, tests, progress)
+        return exact_power(study, sizes, tests)
     return np.array([asymptotic_power(study, sizes, test) for test in tests])

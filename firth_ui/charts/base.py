@@ -32,7 +32,8 @@ def cached_spec(build: Callable[P, alt.TopLevelMixin]) -> Callable[P, Spec]:
     def spec(*args: P.args, **kwargs: P.kwargs) -> Spec:
         built = build(*args, **kwargs).to_dict(validate=False)
         # In place of Altair's default size. A description and a tooltip for every point would slow each edit.
-        return {**built, "config": {"mark": {"aria": False, "tooltip": None}}}
+        config = {"mark": {"aria": False, "tooltip": None}}
+        return {**built, "config": config, "padding": {"top": 5, "right": 5, "bottom": 2}}
 
     return lru_cache(maxsize=64)(spec)  # type: ignore[return-value]
 

@@ -6,14 +6,16 @@ import altair as alt
 import numpy as np
 
 from firth_core.regression import FirthFit
+from firth_core.types import Floats
 from firth_ui import formatting
 from firth_ui.charts import base
 from firth_ui.document import Figure, Table
 
+_PANEL_HEIGHT = 134
 _ALT = "The log odds ratio and its standard error at each step, by Firth's method and by maximum likelihood."
 
 
-def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 350) -> Figure:
+def divergence_figure(model: FirthFit, term: str, *, name: str) -> Figure:
     """`name` says whose odds ratio it is, such as "smokers against non-smokers"."""
     paths = model.path(), model.maximum_likelihood().path
     steps = max(len(path.loglik) for path in paths)
@@ -29,10 +31,10 @@ def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 35
         "se": np.concatenate([firth_se, ml_se]),
         "method": [base.FIRTH] * steps + [base.ML] * steps,
     }
-    firth_end, ml_end = (
-        f"{formatting.significant(coef[-1])} ± {formatting.significant(se[-1])}"
-        for coef, se in ((firth_coef, firth_se), (ml_coef, ml_se))
+    ends: dict[str, Any] = (
+        {"step": [steps - 1.0] * 2} | _end("coef", firth_coef, ml_coef) | _end("se", firth_se, ml_se)
     )
+    firth_end, ml_end = map(" ± ".join, zip(ends["coef_text"], ends["se_text"], strict=True))
     finding = (
         f"For {name}, maximum likelihood is at {ml_end} after {steps - 1} steps, and Firth's method has "
         f"settled at {firth_end}."
@@ -46,31 +48,36 @@ def divergence_figure(model: FirthFit, term: str, *, name: str, height: int = 35
         ]
         return Table("Log odds ratio and standard error (SE) at each step", header, rows)
 
-    return Figure("Steps of the fit", _ALT, _spec(height), {"steps": data}, numbers, finding)
+    return Figure("Steps of the fit", _ALT, _spec(), {"steps": data, "ends": ends}, numbers, finding)
+
+
+def _end(field: str, firth: Floats, ml: Floats) -> dict[str, Any]:
+    """Both last values, labelled. The higher label goes above its line and the lower below, so none meet."""
+    values = [firth[-1], ml[-1]]
+    return {
+        field: values,
+        f"{field}_text": [formatting.significant(value) for value in values],
+        f"{field}_shift": [7.0, -7.0] if ml[-1] > firth[-1] else [-7.0, 7.0],
+    }
 
 
 @base.cached_spec
-def _spec(height: int) -> Any:
-    lines = base.layer("steps").mark_line(strokeWidth=2.5).encode(**base.method_style())
-    scale, panel = alt.Scale(nice=False), (height - 150) // 2
-    ticks = "sequence(0, domain('x')[1] + 1, ceil(domain('x')[1] / 10))"
-    estimate = lines.encode(
-        x=alt.X("step:Q", scale=scale, axis=None),
-        y=alt.Y("coef:Q", title="Log odds ratio", axis=alt.Axis(tickCount=4, minExtent=42, grid=False)),
-    )
-    error = lines.encode(
-        x=alt.X(
-            "step:Q",
-            scale=scale,
-            title="Step of the fit",
-            axis=alt.Axis(values=alt.ExprRef(ticks), format="d", grid=False),
-        ),
-        y=alt.Y(
-            "se:Q",
-            title="Standard error",
-            scale=alt.Scale(type="log"),
-            axis=alt.Axis(tickCount=3, format=",~g", minExtent=42, grid=False),
-        ),
-    )
-    panels = (chart.properties(height=panel) for chart in (estimate, error))
-    return alt.vconcat(*panels, spacing=16).resolve_scale(x="shared")
+def _spec() -> Any:
+    def panel(field: str, y: alt.Y, steps: alt.Axis | None) -> Any:
+        x = alt.X("step:Q", scale=alt.Scale(nice=False), axis=steps)
+        lines = base.layer("steps").mark_line(strokeWidth=2.5).encode(**base.method_style())
+        labels = base.layer("ends").mark_text(
+            align="left", dx=5, dy=alt.ExprRef(f"datum.{field}_shift"), color=base.TEXT_COLOR
+        )
+        return (
+            (lines + labels.encode(text=f"{field}_text:N")).encode(x=x, y=y).properties(height=_PANEL_HEIGHT)
+        )
+
+    ticks = alt.ExprRef("sequence(0, domain('x')[1] + 1, ceil(domain('x')[1] / 10))")
+    axis: dict[str, Any] = {"tickCount": 4, "minExtent": 42, "grid": False}
+    estimate = alt.Y("coef:Q", title="Log odds ratio").axis(**axis)
+    error = alt.Y("se:Q", title="Standard error").scale(type="log").axis(format=",~g", **axis)
+    steps = alt.Axis(title="Step of the fit", values=ticks, format="d", grid=False)
+    panels = panel("coef", estimate, None), panel("se", error, steps)
+    fitted = alt.AutoSizeParams(type="fit-x", contains="padding")
+    return alt.vconcat(*panels, spacing=24, autosize=fitted).resolve_scale(x="shared")

@@ -24,26 +24,27 @@ from firth_ui.formatting import count, level
 from firth_ui.power.text import CURVE_NAMES, TEST_NAMES, curves_table
 
 _GREEN, _PURPLE, _OCHRE = "#009e73", "#b765a8", "#ad8400"
-_COLORS = [FIRTH_COLOR, _GREEN, _PURPLE, _OCHRE, _GREEN, _PURPLE, NEUTRAL_COLOR]
-_DASHES = [SOLID, SOLID, SOLID, SOLID, DASHED, DOTTED, SOLID]
-_SHAPES = [
-    "circle",
-    "square",
-    "triangle-up",
-    "diamond",
-    "M-1,0h0.7m0.6,0h0.7",
-    "M-1,0h.2m.7,0h.2m.7,0h.2",
-    "stroke",
-]
+# Each curve's colour, dash, and the shape of its marker and its key.
+_STYLES = {
+    "firth": (FIRTH_COLOR, SOLID, "circle"),
+    "pearson": (_GREEN, SOLID, "square"),
+    "likelihood_ratio": (_PURPLE, SOLID, "triangle-up"),
+    "fisher": (_OCHRE, SOLID, "diamond"),
+    "formula_pearson": (_GREEN, DASHED, "M-1.4,0h1.1m0.6,0h1.1"),
+    "formula_likelihood_ratio": (_PURPLE, [10, 3, 2, 3], "M-1.4,0h1.6m0.6,0h0.6"),
+    "zero_cell": (NEUTRAL_COLOR, DOTTED, "M-1.4,0h.4m.8,0h.4m.8,0h.4"),
+}
+_KEY_NAMES = {**CURVE_NAMES, "zero_cell": "Chance of a zero cell"}
 
 
 @cached_spec
-def _spec() -> alt.LayerChart:
-    names = list(CURVE_NAMES.values())
+def _spec(columns: tuple[str, ...]) -> alt.LayerChart:
+    names = [_KEY_NAMES[column] for column in columns]
+    colors, dashes, shapes = map(list, zip(*(_STYLES[column] for column in columns), strict=True))
     legend = alt.Legend(
         title=None,
         orient="top",
-        columns=alt.ExprRef("width < 520 ? 3 : 7"),
+        columns=alt.ExprRef("width < 420 ? 2 : width < 720 ? 4 : 7"),
         symbolSize=130,
         symbolStrokeWidth=2,
     )
@@ -51,11 +52,13 @@ def _spec() -> alt.LayerChart:
         "n:Q",
         title="Total sample size",
         scale=alt.Scale(zero=False, nice=False),
-        axis=alt.Axis(format=",d", tickMinStep=1, tickCount=8, labelOverlap="greedy", labelSeparation=8),
+        axis=alt.Axis(
+            format=",d", tickMinStep=1, tickCount=8, grid=False, labelOverlap="greedy", labelSeparation=8
+        ),
     )
     y = alt.Y("chance:Q", title="Power, or chance of a zero cell", scale=alt.Scale(domain=[0, 1]))
     y = y.axis(format="%", tickCount=5)
-    color = alt.Color("curve:N", scale=alt.Scale(domain=names, range=_COLORS), legend=legend)
+    color = alt.Color("curve:N", scale=alt.Scale(domain=names, range=colors), legend=legend)
     tooltip = [
         alt.Tooltip("curve:N", title="Curve"),
         alt.Tooltip("n:Q", title="Total n", format=",d"),
@@ -66,14 +69,11 @@ def _spec() -> alt.LayerChart:
     target = layer("target").encode(y=y)
     label: dict[str, Any] = {"color": TEXT_COLOR, "fontSize": 13, "baseline": "bottom", "aria": False}
     return alt.layer(  # type: ignore[return-value]
-        curves.transform_filter(alt.datum.curve == names[-1]).mark_area(
-            color=NEUTRAL_COLOR, opacity=0.13, aria=False
-        ),
         target.mark_rule(color=NEUTRAL_COLOR, aria=False),
-        target.mark_text(align="left", x=4, dy=-3, **label).encode(text="label:N"),
-        curves.mark_line(aria=False, strokeJoin="round", strokeWidth=1.3).encode(
+        target.mark_text(align="right", x="width", dy=16, **label).encode(text="label:N"),
+        curves.mark_line(aria=False, strokeJoin="round", strokeWidth=1.8).encode(
             color=color,
-            strokeDash=alt.StrokeDash("curve:N", scale=alt.Scale(domain=names, range=_DASHES), legend=None),
+            strokeDash=alt.StrokeDash("curve:N", scale=alt.Scale(domain=names, range=dashes), legend=None),
         ),
         curves.transform_filter("datum.chosen")
         .mark_line(aria=False, strokeJoin="round", strokeWidth=3)
@@ -89,26 +89,29 @@ def _spec() -> alt.LayerChart:
             x=x,
             y=y,
             color=color,
-            shape=alt.Shape("curve:N", scale=alt.Scale(domain=names, range=_SHAPES), legend=legend),
+            shape=alt.Shape("curve:N", scale=alt.Scale(domain=names, range=shapes), legend=legend),
             tooltip=tooltip,
         ),
-    ).properties(height=330)
+    ).properties(height=400)
 
 
 def power_figure(plan: Plan, curves: pd.DataFrame, test: Test) -> Figure:
+    """The curves in `curves`, with the planned `test` to the fore and each drawn test's size marked."""
+    columns = tuple(column for column in CURVE_NAMES if column in curves)
     sizes = curves["n"].to_numpy(float)
-    names = np.repeat(list(CURVE_NAMES.values()), sizes.size)
-    chances = np.concatenate([curves[column].to_numpy() for column in CURVE_NAMES])
+    names = np.repeat([_KEY_NAMES[column] for column in columns], sizes.size)
+    chances = np.concatenate([curves[column].to_numpy() for column in columns])
     drawn = ~np.isnan(chances)
-    marked = [row for row in plan.required.values() if sizes[0] <= row.n <= sizes[-1]]
-    needs = listed([f"{name} {count(plan.required[key].n)}" for key, name in TEST_NAMES.items()])
+    required = [plan.required[key] for key in TEST_NAMES if key in columns]
+    marked = [row for row in required if sizes[0] <= row.n <= sizes[-1]]
+    needs = listed([f"{TEST_NAMES[row.test]} {count(row.n)}" for row in required])
     return Figure(
         "Power by sample size",
-        "Exact power of four tests, the formula's approximation and the chance of a zero cell, as n grows.",
-        _spec(),
+        "Exact power, the formula's approximation and the chance of a zero cell, as n grows.",
+        _spec(columns),
         {
             "curves": {
-                "n": np.tile(sizes, len(CURVE_NAMES))[drawn],
+                "n": np.tile(sizes, len(columns))[drawn],
                 "chance": chances[drawn],
                 "curve": names[drawn],
                 "chosen": names[drawn] == TEST_NAMES[test],
@@ -123,5 +126,5 @@ def power_figure(plan: Plan, curves: pd.DataFrame, test: Test) -> Figure:
             "target": {"chance": [plan.target], "label": [f"Target {level(plan.target)}"]},
         },
         lambda: curves_table(plan.study, curves),
-        f"Markers show the sizes for {level(plan.target)} power ({plan.method}): {needs}.",
+        f"The size for {level(plan.target)} power ({plan.method}): {needs}.",
     )

@@ -20,7 +20,7 @@ _ALT = (
 )
 
 
-def profile_figure(model: FirthFit, term: str, level: float, *, name: str, height: int = 350) -> Figure:
+def profile_figure(model: FirthFit, term: str, level: float, *, name: str, height: int = 420) -> Figure:
     """`name` says whose odds ratio it is, such as "smokers against non-smokers"."""
     curve, cutoff = model.profile(term, level), profile_cutoff(level)
     profile = model.summary(level, terms=[term]).iloc[0].to_dict()
@@ -48,9 +48,10 @@ def profile_figure(model: FirthFit, term: str, level: float, *, name: str, heigh
         "limits": {"log_or": [profile["ci_lower"], profile["ci_upper"]]},
         "ticks": base.odds_ratio_ticks(min(curve_x.min(), *lowers), max(curve_x.max(), *uppers)),
     }
+    peak = formatting.ratio(profile["odds_ratio"], profile["or_lower"], profile["or_upper"])
     finding = (
-        f"For {name}, Firth's curve peaks at {formatting.significant(profile['odds_ratio'])} and is above "
-        f"the cut-off from {limits}, the {formatting.level(level)} interval. Wald's is {wald_limits}."
+        f"For {name}, Firth's curve peaks at {peak}, and its outermost crossings of the cut-off give the "
+        f"{formatting.level(level)} interval, {limits}. Wald's is {wald_limits}."
     )
     return Figure("Profile likelihood", _ALT, _spec(cutoff, height), data, lambda: _numbers(curve), finding)
 

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> Output:
     plan = plan_study(study, args.power, args.method, tests)
     required = text.required_frame(plan)
     return Output(
-        [text.required_table(plan), text.protocol_sentence(plan, tests[0])],
+        [text.required_table(plan, tests[0]), text.protocol_sentence(plan, tests[0])],
         required,
         record | {"target": plan.target, "required": required},
     )

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> Output:
         record["risks"] = asdict(table_risks(table, args.level))
     record["odds_ratios"] = {key: asdict(found) for key, found in ratios.items()}
 
-    verdict = ". ".join(text.verdict(table, names))
+    verdict = ". ".join(text.verdict(analysis, names))
     blocks: list[Table | str] = [
         text.counts_table(table, names),
         verdict,

@@ -14,6 +14,7 @@ TABLE_STYLE = """
 .firth-table tr { border-bottom: 1px solid #8884; }
 .firth-table td { white-space: nowrap; }
 .firth-table thead th { font-weight: 600; vertical-align: bottom; border-bottom: 1px solid #888; }
+.firth-table thead th, .firth-table td:not(.text) { text-wrap-style: balance; }
 .firth-table tbody th { font-weight: inherit; }
 .firth-table .text { text-align: left; white-space: normal; }
 .firth-table .bold { font-weight: 600; }
@@ -22,7 +23,7 @@ TABLE_STYLE = """
 @media (max-width: 640px) {
   .firth-table { font-size: 0.8rem; }
   .firth-table th, .firth-table td { padding: 0.3rem 0.2rem; }
-  .firth-table td:not(:last-child) { white-space: normal; }
+  .firth-table td:not(:last-child, .bound) { white-space: normal; }
   .firth-table .indented th { padding-left: 0.8rem; }
 }
 """
@@ -38,7 +39,8 @@ _NOTHING_REMOTE = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def table_html(table: Table, *, show_caption: bool = True) -> str:
     def cell(tag: str, scope: str, column: int, text: str) -> str:
-        kind = ' class="text"' if column < table.text_columns else ""
+        is_bound = text.startswith(("< ", "> "))  # such as < 0.001, which must stay on one line
+        kind = ' class="text"' if column < table.text_columns else ' class="bound"' * is_bound
         return f"<{tag}{scope}{kind}>{escape(text)}</{tag}>"
 
     head = "".join(

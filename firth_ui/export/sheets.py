@@ -10,8 +10,8 @@ import pandas as pd
 from firth_ui import formatting
 from firth_ui.document import Report, Table
 
-# A sign on its own, or a plain number, is no formula.
-_FORMULA = re.compile(r"\s*(?![+-][\d.]*$)[=+@-]")
+# Signs on their own, such as a dipstick's ++ or +/-, and plain numbers are no formulas.
+_FORMULA = re.compile(r"\s*(?![+-]([\d.]*|[+/-]*)$)[=+@-]")
 
 
 def to_csv(data: pd.DataFrame) -> str:
@@ -20,7 +20,7 @@ def to_csv(data: pd.DataFrame) -> str:
 
 
 def to_excel(report: Report) -> bytes:
-    """The report's tables as they are printed, and its numbers at full precision on a second sheet."""
+    """The report's tables as they are printed, its numbers at full precision, and its text: a sheet each."""
     import xlsxwriter
 
     buffer = BytesIO()
@@ -55,6 +55,11 @@ def to_excel(report: Report) -> bytes:
                     sheet.write_number(row, column, value)
         sheet.autofit()
         sheet.freeze_panes(1, 0)
+
+        sheet = book.add_worksheet("Text")
+        sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
+        for row, paragraph in enumerate(block for block in report.blocks if isinstance(block, str)):
+            sheet.write_string(row, 0, paragraph)
     return buffer.getvalue()
 
 

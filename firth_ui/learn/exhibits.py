@@ -161,3 +161,13 @@ EXHIBITS = {
 
 def go_to(name: str) -> None:
     st.session_state["exhibit"] = name
+
+
+def opened_at_the_top(position: int) -> DeltaGenerator:
+    """A container that folds for one frame when the exhibit changes, which scrolls the page to its top.
+
+    A rerun leaves the page scrolled where it was, and the Content-Security-Policy allows no script.
+    """
+    fold = f"@keyframes open{position} {{ from, to {{ max-height: 0; overflow: hidden; }} }}"
+    st.html(f"<style>{fold} .st-key-lesson {{ animation: open{position} 1ms; }}</style>")
+    return st.container(key="lesson")

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from firth_core import PUBLISHED_TABLES, Table2x2
 from firth_core.fourfold.table import CELL_NAMES, MAX_COUNT
-from firth_core.planning.study import MAX_SIZE, MIN_ALPHA, Design, Study, Test, risk_from_odds_ratio
+from firth_core.planning.study import MAX_SIZE, MIN_ALPHA, TESTS, Design, Study, Test, risk_from_odds_ratio
 from firth_ui.inputs import IN_URL, NumberField, choice_field, number_field
 from firth_ui.power.text import TEST_NAMES
 
@@ -35,6 +35,7 @@ class PowerForm:
     design: Design
     test: Test
     ends: tuple[NumberField, NumberField]
+    drawn: Sequence[Test]
 
     def study(self) -> Study:
         return Study(*self.assumed(), self.alpha.value, self.design)
@@ -68,7 +69,8 @@ def power_form() -> PowerForm:
         low = size_field("Chart from n", "n_from", "Automatic")
     with right:
         high = size_field("Chart to n", "n_to", "Automatic")
-    return PowerForm(assumed, source is _current_table, alpha, target, design, test, (low, high))
+    drawn = TESTS if st.toggle("Draw all four tests", key="all_tests", **IN_URL) else (test,)
+    return PowerForm(assumed, source is _current_table, alpha, target, design, test, (low, high), drawn)
 
 
 def size_field(label: str, key: str, placeholder: str) -> NumberField:

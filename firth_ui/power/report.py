@@ -18,7 +18,7 @@ def plan_report(
     blocks: list[Block] = [
         text.protocol_sentence(plan, test),
         *([text.NOT_EVIDENCE] if observed else []),
-        text.required_table(plan),
+        text.required_table(plan, test),
         power_figure(plan, curves, test),
         *(text.characteristics_tables(details) if details else []),
         Heading("The curves in numbers"),

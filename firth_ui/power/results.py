@@ -1,25 +1,40 @@
 """The page's computations: cached for all visitors, since they hold no data, and sent through the gate."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import pandas as pd
 import streamlit as st
 
 from firth_core import OperatingCharacteristics, operating_characteristics
-from firth_core.planning.plan import Plan, curve_sizes, interactive_method, plan_study, power_curves
-from firth_core.planning.study import Study
-from firth_core.types import Progress
+from firth_core.planning.plan import (
+    Plan,
+    Requirement,
+    curve_sizes,
+    interactive_method,
+    power_curves,
+    requirement,
+)
+from firth_core.planning.study import Method, Study, Test
+from firth_core.stages import stage
+from firth_core.types import Ints, Progress
 from firth_ui.hosting.heavy import heavy_work
 
 
-def find_plan(study: Study, target: float) -> Plan:
+def find_plan(study: Study, target: float, tests: Sequence[Test]) -> Plan:
+    """Each test is cached on its own, so that the page can answer for the planned one first."""
+    method, required = interactive_method(study, target), {}
     with heavy_work("Finding the required sizes") as progress:
-        return _plan(study, target, progress)
+        for done, test in enumerate(tests):
+            report = stage(progress, done / len(tests), (done + 1) / len(tests))
+            required[test] = _requirement(study, target, test, method, report)
+    return Plan(study, target, method, required)
 
 
 def find_curves(plan: Plan, low: int | None, high: int | None) -> pd.DataFrame:
+    sizes = curve_sizes(plan, low, high)
     with heavy_work("Summing over the tables at each size") as progress:
-        return _curves(plan.study, plan.target, low, high, plan, progress)
+        return _curves(plan.study, sizes, tuple(plan.required), progress)
 
 
 def find_characteristics(study: Study, n: int) -> OperatingCharacteristics:
@@ -27,17 +42,16 @@ def find_characteristics(study: Study, n: int) -> OperatingCharacteristics:
         return _characteristics(study, n, progress)
 
 
-@st.cache_resource(max_entries=128, show_spinner=False)
-def _plan(study: Study, target: float, _progress: Progress) -> Plan:
-    return plan_study(study, target, interactive_method(study, target), progress=_progress)
+@st.cache_resource(max_entries=512, show_spinner=False)
+def _requirement(
+    study: Study, target: float, test: Test, method: Method, _progress: Progress | None
+) -> Requirement:
+    return requirement(study, target, test, method, _progress)
 
 
 @st.cache_resource(max_entries=128, show_spinner=False)
-def _curves(
-    study: Study, target: float, low: int | None, high: int | None, _plan: Plan, _progress: Progress
-) -> pd.DataFrame:
-    """The study and the target are the cache's key for the plan that they gave."""
-    return power_curves(study, curve_sizes(_plan, low, high), _progress)
+def _curves(study: Study, sizes: Ints, tests: tuple[Test, ...], _progress: Progress) -> pd.DataFrame:
+    return power_curves(study, sizes, tests, _progress)
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)

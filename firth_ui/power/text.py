@@ -77,9 +77,8 @@ def headline(plan: Plan, test: Test) -> str:
 def answer(plan: Plan, test: Test) -> str:
     row = plan.required[test]
     reached = "stays at or above" if plan.method == "exact" else "by the asymptotic formula reaches"
-    zero_cell = f"The chance of a zero cell is {chance(row.zero_cell)}.".replace("< ", "under ").replace(
-        "> ", "over "
-    )
+    in_words = chance(row.zero_cell).replace("<", "under").replace(">", "over")
+    zero_cell = f"The chance of a zero cell (a group with no events, or only events) is {in_words}."
     if {plan.study.risk_exposed, plan.study.risk_unexposed} & {0, 1}:
         zero_cell = "With a risk of 0% or 100%, a zero cell is certain."
     return f"From that size the power of {_FULL_NAMES[test]} {reached} {level(plan.target)}. {zero_cell}"
@@ -112,7 +111,7 @@ def required_frame(plan: Plan) -> pd.DataFrame:
     return pd.DataFrame(map(asdict, plan.required.values())).assign(method=plan.method)
 
 
-def required_table(plan: Plan) -> Table:
+def required_table(plan: Plan, planned: Test) -> Table:
     exact = plan.method == "exact"
     header = ["Test", "Total n", "Exposed", "Unexposed", "Power", "Zero cell", "Type I error", "Formula's n"]
     rows = [
@@ -136,6 +135,7 @@ def required_table(plan: Plan) -> Table:
         header[:columns],
         [row[:columns] for row in rows],
         (note if exact else _BORROWED) + _expected_note(plan.study),
+        bold_rows=frozenset(i for i, row in enumerate(rows) if row[0] == TEST_NAMES[planned]),
     )
 
 

@@ -42,7 +42,7 @@ def table_report(analysis: TableAnalysis, names: Names) -> Report:
         Heading("Results"),
         text.sentence(analysis, names),
         text.counts_table(table, names),
-        ". ".join(text.verdict(table, names)),
+        ". ".join(text.verdict(analysis, names)),
         text.odds_ratio_table(analysis, comparison.odds_ratios, names),
         text.tests_table(comparison),
         text.risks_table(analysis, names),
@@ -60,7 +60,7 @@ def table_report(analysis: TableAnalysis, names: Names) -> Report:
         citations.MIETTINEN,
     ]
     data = pd.DataFrame(
-        {"method": METHOD_NAMES[key], **asdict(found), "level": level}
+        {"method": METHOD_NAMES[key], **asdict(found), "confidence_level": level}
         for key, found in comparison.odds_ratios.items()
     )
     return Report(f"{names.outcome}: {names.contrast}", blocks, data, _script(analysis))

@@ -48,8 +48,9 @@ class Names:
         ]
 
 
-def verdict(table: Table2x2, names: Names) -> tuple[str, str]:
+def verdict(analysis: TableAnalysis, names: Names) -> tuple[str, str]:
     """Whether there is separation: a headline, and the reason in plain words."""
+    table = analysis.table
     if table.separation == "none":
         return "No separation", "No cell is empty, so both methods give a finite odds ratio."
     groups = (names.exposed, table.a, table.exposed), (names.unexposed, table.c, table.unexposed)
@@ -61,14 +62,14 @@ def verdict(table: Table2x2, names: Names) -> tuple[str, str]:
     return (
         f"{table.separation.capitalize()} separation",
         f"{names.outcome} occurred in {' and in '.join(facts)}. Ordinary logistic regression breaks down, so "
-        "report Firth's estimate.",
+        f"report {_to_report(analysis)}.",
     )
 
 
 def firth_headline(analysis: TableAnalysis) -> tuple[str, str, str]:
     """A label, the number to report and a line of detail."""
     firth = analysis.firth
-    ratio = formatting.significant(firth.odds_ratio)
+    ratio = _ratio(firth)
     if not analysis.penalty_sets_direction:
         return "Firth odds ratio", ratio, _interval_line(firth, analysis.level)
     label = f"Firth {formatting.level(analysis.level)} CI of the odds ratio"
@@ -88,7 +89,15 @@ def maximum_likelihood_headline(analysis: TableAnalysis) -> tuple[str, str, str]
         detail = f"Infinite: ({a} × {d}) / ({b} × {c}) divides by zero"
     else:
         detail = f"({a} × {d}) / ({b} × {c}) is zero: its log is −∞"
-    return "Maximum likelihood", formatting.significant(analysis.maximum_likelihood.odds_ratio), detail
+    return "Ordinary maximum likelihood", _ratio(analysis.maximum_likelihood), detail
+
+
+def _to_report(analysis: TableAnalysis) -> str:
+    return "the counts and Firth's interval" if analysis.penalty_sets_direction else "Firth's estimate"
+
+
+def _ratio(result: OddsRatio) -> str:
+    return formatting.ratio(result.odds_ratio, result.lower, result.upper)
 
 
 def _interval_line(result: OddsRatio, level: float) -> str:
@@ -99,7 +108,7 @@ def _interval_line(result: OddsRatio, level: float) -> str:
 def penalty_warning(analysis: TableAnalysis, names: Names) -> str:
     """Why the estimate must not be read as a direction, when the penalty sets it."""
     observed = {1: "higher", -1: "lower", 0: "the same"}[analysis.table.direction]
-    estimate = formatting.significant(analysis.firth.odds_ratio)
+    estimate = _ratio(analysis.firth)
     return (
         f"The observed risk is {observed} in the {names.exposed} group, so the direction of the point "
         f"estimate ({estimate}) comes from the penalty, not from the data."
@@ -123,7 +132,7 @@ def sentence(analysis: TableAnalysis, names: Names) -> str:
             f"{counts} {method} {interval} of the odds ratio for {names.contrast} was {limits} ({p}). "
             f"{penalty_warning(analysis, names)}"
         )
-    ratio = formatting.significant(firth.odds_ratio)
+    ratio = _ratio(firth)
     return f"{counts} {method} odds ratio for {names.contrast} was {ratio} ({interval} {limits}; {p})."
 
 
@@ -201,9 +210,9 @@ def advice(analysis: TableAnalysis, comparison: Comparison) -> list[str]:
         formatting.p_statement(ratios[key].p_value) for key in ("firth", "conditional_exact", "haldane")
     )
     paragraphs = [
-        f"Report Firth's estimate with its profile interval and its test ({firth}), beside the counts. It is "
-        "finite and bias-reduced, and its interval and test always agree. Choose the method before you see "
-        "the p-values.",
+        f"Report Firth's method, with its profile interval and its test ({firth}), beside the counts. Its "
+        "estimate is finite and bias-reduced, and its interval and test always agree. Choose the method "
+        "before you see the p-values.",
         f"Fisher's test ({fisher}) and the exact interval treat all the totals as fixed, which makes them "
         "cautious in small tables. Mid-p takes away most of that caution.",
         f"Web calculators often add ½ to each cell. That gives Firth's odds ratio, but with a Wald interval "

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from firth_core.data import Choice, ColumnSummary, DataQuestion, Dataset
+from firth_core.data import ColumnSummary, DataQuestion, Dataset
 from firth_ui import formatting
 from firth_ui.display import literal, show_table
 from firth_ui.document import Table
@@ -39,7 +39,7 @@ def ask(workspace: Workspace, question: DataQuestion) -> None:
     with st.container(horizontal=True):
         for number, choice in enumerate(question.choices):
             st.button(
-                literal(choice.label), f"data_choice_{number}", on_click=_answer, args=(workspace, choice)
+                literal(choice.label), f"data_choice_{number}", on_click=workspace.answer, args=(choice,)
             )
         if question.column in predictors and question.kind != "identifier":
             others = [name for name in predictors if name != question.column]
@@ -48,12 +48,6 @@ def ask(workspace: Workspace, question: DataQuestion) -> None:
                 on_click=workspace.change,
                 kwargs={"predictors": others},
             )
-
-
-def _answer(workspace: Workspace, choice: Choice) -> None:
-    workspace.spec = spec = choice.apply(workspace.spec)
-    if spec.is_grouped:
-        workspace.row_kind = "count" if spec.count else "total"
 
 
 def reading_options(workspace: Workspace) -> None:

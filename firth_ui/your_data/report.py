@@ -79,4 +79,5 @@ model = {python_call("fc.fit_data", "data", choices)}
 
 print(model.odds_ratio_table(level={level:.12g}).to_string())
 print(model.summary(level={level:.12g}).to_string())
+print(*model.notes(level={level:.12g}), sep="\\n")
 '''

@@ -2,21 +2,29 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 import streamlit as st
 
 from firth_core.data import DataModel, Predictor
 from firth_core.phrases import listed
+from firth_core.stages import stage
 from firth_core.types import Progress
 from firth_ui import citations, formatting
-from firth_ui.display import literal, show_copyable, show_figure, show_table, show_verdict, user_errors
+from firth_ui.display import (
+    literal,
+    show_copyable,
+    show_downloads,
+    show_figure,
+    show_table,
+    show_verdict,
+    user_errors,
+)
 from firth_ui.document import Figure, Table
 from firth_ui.inputs import mirror
 from firth_ui.your_data import report, text
 from firth_ui.your_data.workspace import Workspace
 
-_PREDICTIONS: dict[str, Literal["flic", "flac"]] = {"FLIC": "flic", "FLAC": "flac"}
+_BIG_CELLS, _BIG_TERMS = 500_000, 50  # below both, a profile takes a fraction of a second
 
 
 @dataclass(frozen=True)
@@ -48,19 +56,34 @@ def answer(workspace: Workspace, model: DataModel, level: float) -> Answer:
 
 def show_answer(found: Answer, reading_notes: list[str]) -> None:
     show_verdict(*found.verdict, separated=found.model.fit.separation().kind != "none")
-    show_table(found.table, caption=True)
-    warnings = [
-        *found.notes,
-        *([text.missing_data(found.model)] if found.model.dropped.rows else []),
-    ]
-    with st.container(gap="xsmall"):
-        if warnings:
-            st.info("  \n".join(map(literal, warnings)), icon=":material/info:")
+    cautions = [*found.notes, *([text.missing_data(found.model)] if found.model.dropped.rows else [])]
+    with st.container():
+        if cautions:  # above the table, which may be several screens long
+            st.info("\n\n".join(map(literal, cautions)), icon=":material/info:")
+        show_table(found.table, caption=True)
         if reading_notes:
             st.caption(literal(" ".join(reading_notes)))
 
 
-def chosen_term(workspace: Workspace, model: DataModel) -> str:
+def show_report_downloads(workspace: Workspace, found: Answer, reading_notes: list[str]) -> None:
+    """A download is built with no progress bar or time limit, so a big model's profile is traced first."""
+    model, level, code = found.model, found.level, workspace.reading_code()
+    term = _chosen_term(workspace, model)
+    with st.container(), user_errors():
+        terms = len(model.fit.terms)
+        if terms > _BIG_TERMS or terms * model.dropped.of > _BIG_CELLS:
+            place = st.empty()
+            is_traced = workspace.has("term", (workspace.spec, level, term))
+            if not (is_traced or place.button("Prepare the downloads", icon=":material/download:")):
+                return
+            place.empty()
+            _term_figures(workspace, model, level, term)
+        show_downloads(
+            lambda: report.model_report(model, level, term, reading_notes, code), name="firth-results"
+        )
+
+
+def _chosen_term(workspace: Workspace, model: DataModel) -> str:
     """The term whose profile is on the screen, and so in the report."""
     is_in_model = workspace.term in text.term_labels(model)
     return workspace.term if is_in_model else report.term_of_interest(model)
@@ -92,18 +115,22 @@ def show_views(workspace: Workspace, found: Answer) -> None:
             show_copyable(f"{citations.FIRTH}\n{citations.HEINZE}")
 
 
-def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
-    labels = text.term_labels(model)
-    term = chosen_term(workspace, model)
-    options = mirror("data_term", term, partial(setattr, workspace, "term"))
-    st.selectbox("Term", labels, format_func=labels.__getitem__, width=420, **options)
-
+def _term_figures(workspace: Workspace, model: DataModel, level: float, term: str) -> tuple[Figure, Figure]:
     def trace(progress: Progress) -> tuple[Figure, Figure]:
-        model.fit.profile(term, level, progress=progress)
+        model.fit.profile(term, level, progress=stage(progress, 0, 0.9))
+        model.fit.path(progress=stage(progress, 0.9, 1))
         return report.term_figures(model, term, level)
 
+    return workspace.remember("term", (workspace.spec, level, term), "Tracing the profile", trace)
+
+
+def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
+    labels = text.term_labels(model)
+    term = _chosen_term(workspace, model)
+    options = mirror("data_term", term, partial(setattr, workspace, "term"))
+    st.selectbox("Term", labels, format_func=labels.__getitem__, width=420, **options)
     with user_errors():
-        figures = workspace.remember("term", (workspace.spec, level, term), "Tracing the profile", trace)
+        figures = _term_figures(workspace, model, level, term)
     for column, figure, key in zip(
         st.columns(2, gap="medium"), figures, ("divergence", "profile"), strict=True
     ):
@@ -115,21 +142,26 @@ def _show_term(workspace: Workspace, model: DataModel, level: float) -> None:
 def _show_risk(workspace: Workspace, model: DataModel) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left, st.container(horizontal=True, vertical_alignment="bottom"):
-        patient = {predictor.name: _patient_input(predictor) for predictor in model.coding.predictors}
+        patient = {
+            predictor.name: _patient_input(workspace, predictor) for predictor in model.coding.predictors
+        }
     with right, user_errors():
-        method = st.radio(
+        st.radio(
             "Correction",
-            _PREDICTIONS,
+            ("flic", "flac"),
+            format_func=str.upper,
             horizontal=True,
             help="Firth's own risks are pulled toward 50%. FLIC refits the intercept and FLAC adds a "
             "covariate, so that the average risk equals the observed one.",
+            **mirror("data_correction", workspace.correction, partial(setattr, workspace, "correction")),
         )
-        risk = workspace.remember(
-            "risk",
-            (workspace.spec, method, *patient.values()),
-            "Predicting",
-            lambda _: float(model.predict(patient, method=_PREDICTIONS[method])[0]),
-        )
+        method = workspace.correction
+
+        def predict(progress: Progress) -> float:
+            (model.fit.flic if method == "flic" else model.fit.flac)(progress=progress)
+            return float(model.predict(patient, method=method)[0])
+
+        risk = workspace.remember("risk", (workspace.spec, method, *patient.values()), "Predicting", predict)
         st.metric(literal(f"Predicted risk of {text.outcome_name(model)}"), formatting.percent(risk))
         outside = [
             p.name
@@ -143,9 +175,18 @@ def _show_risk(workspace: Workspace, model: DataModel) -> None:
         )
 
 
-def _patient_input(predictor: Predictor) -> float | str:
-    label, typical = literal(predictor.name), predictor.typical
-    key = f"data_patient_{predictor.name}_{typical}"
+def _patient_input(workspace: Workspace, predictor: Predictor) -> float | str:
+    """What was entered for this patient before, if the predictor can still take it, or a typical value."""
+    name, entered = predictor.name, workspace.patient.get(predictor.name)
+    update = partial(workspace.patient.__setitem__, name)
     if predictor.levels:
-        return st.selectbox(label, predictor.levels, predictor.levels.index(str(typical)), key=key, width=190)
-    return st.number_input(label, value=float(typical), step=1.0, format="%g", key=key, width=190)
+        level = str(entered if entered in predictor.levels else predictor.typical)
+        st.selectbox(
+            literal(name), predictor.levels, width=190, **mirror(f"data_level_{name}", level, update)
+        )
+        return level
+    value = entered if isinstance(entered, float) else float(predictor.typical)
+    st.number_input(
+        literal(name), step=1.0, format="%g", width=190, **mirror(f"data_value_{name}", value, update)
+    )
+    return value

@@ -173,14 +173,15 @@ def results_paragraph(model: DataModel, level: float) -> str:
     if len(rows) > _MOST_IN_PROSE:
         return " ".join([*sentences, f"The table gives each {ratio}.", *model.notes(level)])
     for row in rows:
-        limits = formatting.interval(row["adjusted_lower"], row["adjusted_upper"])
+        value, lower, upper = (row[f"adjusted_{column}"] for column in ("or", "lower", "upper"))
+        limits = formatting.interval(lower, upper)
         ci, p = f"{formatting.level(level)} CI", formatting.p_statement(row["adjusted_p"])
         name = "ratio of odds ratios" if row["kind"] == "interaction" else ratio
         if row["adjusted_against_data"]:
             counts = formatting.fraction(row["events"], row["n"])
             finding = f"with events in {counts}, the {ci} of the {name} was {limits} ({p})"
         else:
-            finding = f"the {name} was {formatting.significant(row['adjusted_or'])} ({ci} {limits}; {p})"
+            finding = f"the {name} was {formatting.ratio(value, lower, upper)} ({ci} {limits}; {p})"
         sentences.append(f"For {labels[row['term']]}, {finding}.")
     return " ".join([*sentences, *model.notes(level)])
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from firth_core.data import (
     EXAMPLE_SPEC,
+    Choice,
     ColumnSummary,
     DataModel,
     Dataset,
@@ -47,6 +48,8 @@ class Workspace:
     options: ReadOptions = field(default_factory=ReadOptions)
     row_kind: RowKind = "subject"
     term: str = ""
+    patient: dict[str, float | str] = field(default_factory=dict, repr=False)
+    correction: Literal["flic", "flac"] = "flic"
     suggested: ModelSpec | None = None
     _set_aside: ModelSpec | None = None
     _results: dict[str, tuple[Hashable, Any]] = field(default_factory=dict, repr=False)
@@ -61,6 +64,12 @@ class Workspace:
             event=spec.event if spec.outcome == self.spec.outcome and not spec.total else None,
             interactions=[pair for pair in spec.interactions if set(pair) <= set(kept)],
         )
+
+    def answer(self, choice: Choice) -> None:
+        """Settle a question. The answer outranks a type that was chosen before it."""
+        spec = choice.apply(self.spec)
+        self.spec = replace(spec, numeric=[name for name in spec.numeric if name not in spec.categorical])
+        self.row_kind = _row_kind(spec)
 
     def dataset(self) -> Dataset:
         def read(_: Progress) -> Dataset:
@@ -107,20 +116,23 @@ class Workspace:
         large: bool = False,
     ) -> T:
         """The last result in `slot` if its inputs are the same, or else a new one, computed with progress."""
-        key = (self.options, inputs)
-        if slot in self._results and self._results[slot][0] != key:
-            del self._results[slot]  # so that the old and the new are never in memory together
+        if not self.has(slot, inputs):
+            self._results.pop(slot, None)  # so that the old and the new are never in memory together
         # Entered on every run, because the progress bar's place must not shift the elements after it.
         with heavy_work(label, large=large and slot not in self._results) as progress:
             if slot not in self._results:
-                self._results[slot] = key, compute(progress)
+                self._results[slot] = (self.options, inputs), compute(progress)
         result: T = self._results[slot][1]
         return result
+
+    def has(self, slot: str, inputs: Hashable) -> bool:
+        return slot in self._results and self._results[slot][0] == (self.options, inputs)
 
     def _choose_model_for(self, dataset: Dataset) -> None:
         """A model whose columns are gone is set aside, and returns if another sheet or header has them."""
         names = set(dataset.frame.columns)
         if _named_columns(self.spec) <= names:
+            self.spec = _without_lost_levels(self.spec, dataset)
             return
         earlier = self._set_aside
         if self.spec.outcome and self.spec != self.suggested:
@@ -129,7 +141,7 @@ class Workspace:
             self.spec = earlier
         else:
             self.spec = self.suggested = _suggestion(dataset)
-        self.row_kind = "count" if self.spec.count else "total" if self.spec.total else "subject"
+        self.row_kind = _row_kind(self.spec)
 
     def reading_code(self) -> str:
         """The Python expression that reads the same table."""
@@ -149,13 +161,29 @@ def open_workspace(origin: Origin, name: str, content: bytes) -> None:
     """A corrected file keeps the model that was built for it. Doubtful values are asked about anew."""
     old, new = current_workspace(), Workspace(origin, name, content)
     if old.origin != "example" and old.spec != old.suggested:
-        new.spec = replace(old.spec, event=None, missing=(), real=(), recode=(), allow=(), decimal=None)
+        new.spec = replace(old.spec, missing=(), real=(), recode=(), allow=(), decimal=None)
         new.row_kind = old.row_kind
     st.session_state[_KEY] = new
 
 
 def clear_workspace() -> None:
     st.session_state.pop(_KEY, None)
+
+
+def _row_kind(spec: ModelSpec) -> RowKind:
+    return "count" if spec.count else "total" if spec.total else "subject"
+
+
+def _without_lost_levels(spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+    """An event or a reference that was chosen for an earlier file holds only if this one has that level."""
+    if spec.event is None and not spec.reference:
+        return spec
+    levels = {column.name: column.levels for column in dataset.columns(spec)}
+    return replace(
+        spec,
+        event=spec.event if spec.event in levels[spec.outcome] else None,
+        reference={name: level for name, level in spec.reference.items() if level in levels[name]},
+    )
 
 
 def _named_columns(spec: ModelSpec) -> set[str]:

@@ -54,14 +54,17 @@ def test_new_studies_are_seeded(visitor):
 
 
 def test_next_walks_through_the_lesson_on_a_phone(server, visit):
-    student = visit(server.url, viewport={"width": 390, "height": 800})
+    student = visit(server.url, viewport={"width": 390, "height": 700})
     page = student.open("/learn")
     for number in range(2, 7):
-        page.get_by_role("link", name="go to the top").click()
-        expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
+        page.get_by_role("button", name="Next").scroll_into_view_if_needed()
+        expect(page.get_by_role("heading", name="Separation in ten minutes")).not_to_be_in_viewport()
         student.click("Next")
         expect(page.get_by_role("heading", name=f"{number}. ")).to_be_in_viewport()
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
     assert "exhibit=Pitfalls" in page.url
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 300)")
+    press(student, "Exposed patients")  # a control, unlike Next, leaves the page where it is
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 300
     student.click(page.get_by_role("link", name="Now try your own table"))
     assert "Firth odds ratio" in student.text()

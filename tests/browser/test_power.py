@@ -44,6 +44,10 @@ def test_details_and_downloads_agree_with_the_engine(visitor):
     visitor.enter("Total n", 40)
     assert "61.8%" in visitor.text()  # the Wald test's power
 
+    assert "Fisher" not in visitor.charts()[0]
+    visitor.click(page.get_by_text("Draw all four tests"))
+    assert "Fisher" in visitor.charts()[0]
+    assert "all_tests=true" in page.url
     curves = pd.read_csv(io.BytesIO(visitor.download("CSV table")))
     assert curves["fisher"].tolist() == pytest.approx(fc.power(0.5, 0.15, curves["n"], test="fisher"))
     report = docx.Document(io.BytesIO(visitor.download("Word report")))

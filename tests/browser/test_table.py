@@ -68,3 +68,11 @@ def test_names_show_as_themselves(visitor, name):
     alert = page.get_by_test_id("stAlert")
     assert f"in the {name} group" in alert.inner_text()
     assert alert.locator("a, img").count() == 0
+
+
+def test_on_a_phone_the_charts_fit_with_their_last_values(server, visit):
+    student = visit(server.url, viewport={"width": 390, "height": 800})
+    chart = student.open("/").locator("svg.marks").first
+    for value in ("2.28", "1.81", "23,205"):
+        box = chart.get_by_text(value, exact=True).bounding_box()
+        assert box["x"] + box["width"] <= 390

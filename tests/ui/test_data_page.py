@@ -1,16 +1,21 @@
+import io
 import json
 import re
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 import firth_core as fc
-from firth_ui.your_data import workspace
+from firth_ui.export.html import to_html
+from firth_ui.export.sheets import to_excel
+from firth_ui.your_data import results, workspace
 from firth_ui.your_data.report import model_report
 
 FILES = Path(__file__).parent.parent / "core" / "data" / "files"
+HARD_CASES = Path(__file__).parent.parent / "reference" / "hard-cases"
 EXPECTED = json.loads((FILES / "expected.json").read_text())
 
 
@@ -208,3 +213,59 @@ def test_a_table_of_counts_takes_one_click(run_page):
     page = upload(run_page("data"), b"arm,died,n\nA,1,10\nA,0,7\nB,0,3\n")
     assert fitted(click(page, "Yes, all with that row's outcome")).n == 20
     assert page.session_state["workspace"].row_kind == "count"
+
+
+def test_a_corrected_file_keeps_the_event_and_the_references_that_it_still_has(run_page):
+    data = pd.read_csv(FILES / "clean.csv", keep_default_na=False)
+    page = open_file(run_page, "clean.csv")
+    other = fitted(page).non_event
+    page.session_state["workspace"].change(event=other, reference={"smoker": "yes", "complication": "Mild"})
+    model = fitted(upload(page, data.replace("Mild", "Slight").to_csv(index=False).encode()))
+    assert (model.event, dict(model.spec.reference)) == (other, {"smoker": "yes"})
+
+
+def test_an_answer_outranks_a_wrong_type(run_page):
+    page = show(run_page("data"), data_coding=True)
+    page.selectbox("data_type_peritonitis").set_value("Number")
+    click(show(page, data_coding=True), "Treat “peritonitis” as categories")
+    assert len(fitted(page).coding.predictor("peritonitis").levels) == 4
+
+
+def test_the_patient_survives_another_tab(run_page):
+    page = show(run_page("data"), data_view="Predicted risk")
+    page.number_input("data_value_age").set_value(81.0)
+    page.selectbox("data_level_sex").set_value("Male")
+    page.radio("data_correction").set_value("flac")
+    for view in ("Predicted risk", "Forest plot", "Forest plot", "Predicted risk"):
+        show(page, data_view=view)
+    patient = {"age": 81, "sex": "Male", "diabetes": "no", "peritonitis": "None"}
+    assert page.metric[0].value == f"{fitted(page).predict(patient, method='flac')[0]:.1%}"
+
+
+@pytest.mark.parametrize(("case", "words"), [("outlier_11", "several maxima"), ("outlier_20", "a gap")])
+def test_a_hard_case_is_flagged_above_the_table_and_in_the_downloads(run_page, case, words):
+    page = upload(run_page("data"), (HARD_CASES / f"{case}.csv").read_bytes())
+    model = fitted(click(page, "Keep “99” as real"))
+    shown = [str(element.proto) for element in page.main if element.type in ("info", "warning", "html")]
+    note, table = (next(i for i, text in enumerate(shown) if mark in text) for mark in (words, "<table>"))
+    assert note < table
+
+    report = model_report(model, 0.95, "x1", [], "")
+    assert words in to_html(report)
+    assert words in openpyxl.load_workbook(io.BytesIO(to_excel(report)))["Text"]["A1"].value
+
+
+def test_a_big_model_is_traced_through_the_gate_before_its_downloads(run_page, monkeypatch):
+    monkeypatch.setattr(results, "_BIG_TERMS", 3)
+    page = run_page("data")
+    assert not page.get("download_button")
+    assert len(click(page, "Prepare the downloads").run().get("download_button")) == 6
+    assert not page.text_input("level").input("90").run().get("download_button")
+
+
+def test_an_odds_ratio_per_tiny_unit_keeps_its_digits(run_page):
+    page = run_page("data")
+    page.session_state["workspace"].change(per={"age": 0.001})
+    show(page, data_view="Text for a manuscript")
+    assert "1.00008 (1.00002 to 1.00015)" in tables(page)[0]
+    assert "1.00008 (95% CI 1.00002 to 1.00015;" in page.code[1].value

@@ -58,17 +58,17 @@ def test_html_is_self_contained(report):
 
 
 def test_excel_has_no_formula_and_keeps_full_precision(report):
-    printed, precise = openpyxl.load_workbook(io.BytesIO(sheets.to_excel(report)))
+    printed, precise, prose = openpyxl.load_workbook(io.BytesIO(sheets.to_excel(report)))
     assert {ON_SCREEN, "=1+1"} <= {cell.value for row in printed for cell in row}
     assert not [
-        cell for sheet in (printed, precise) for row in sheet for cell in row if cell.data_type == "f"
+        cell for sheet in (printed, precise, prose) for row in sheet for cell in row if cell.data_type == "f"
     ]
     assert precise["C2"].value == pytest.approx(ANALYSIS.firth.lower, rel=1e-14)
     assert precise["B4"].value == "∞"
 
 
 def test_csv_defuses_formulas_and_nothing_else():
-    risky, safe = ["=1+1", "+ve", "-A1", "@SUM(A1)", "\t=1"], [">65", "+", "-", "-3.5", "a=b"]
+    risky, safe = ["=1+1", "+ve", "-A1", "@SUM(A1)", "\t=1"], [">65", "+", "-", "++", "+/-", "-3.5", "a=b"]
     text = sheets.to_csv(pd.DataFrame({"=name": risky + safe, "value": -1.5}))
     first, second = zip(*csv.reader(io.StringIO(text)), strict=True)
     assert list(first) == [f"'{cell}" for cell in ["=name", *risky]] + safe

@@ -89,3 +89,17 @@ def test_typed_numbers(text, whole, value):
 def test_what_is_not_plainly_a_number_is_refused(text, whole, cause):
     with pytest.raises(FirthError, match=f"^Size.*{cause}"):
         formatting.parse_number(text, "Size", whole=whole)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "text"),
+    [
+        ((1.00012, 1.00004, 1.00021), "1.00012 (1.00004 to 1.00021)"),
+        ((14.5, 1.004, 619.3), "14.50 (1.004 to 619.3)"),
+        ((0.5, 0.25, 0.9997), "0.5000 (0.2500 to 0.9997)"),
+        ((2.0, 1.9998, 2.0002), "2.0000 (1.9998 to 2.0002)"),
+        ((1.0, 0.5, 2.0), "1.00 (0.500 to 2.00)"),
+    ],
+)
+def test_limits_are_told_from_each_other_and_from_one(numbers, text):
+    assert formatting.estimate(*numbers) == text

@@ -67,3 +67,10 @@ def test_a_figure_exports_and_has_its_numbers_in_a_table(build, drawn, tabled):
     assert f">{drawn}<" in to_svg(figure)
     assert any(tabled in row for row in table.rows)
     assert {len(row) for row in table.rows} == {len(table.header)}
+
+
+def test_the_planned_test_is_drawn_with_its_own_formula_alone():
+    plan = plan_study(STUDY, 0.8, "exact")
+    figure = power_figure(plan, power_curves(STUDY, curve_sizes(plan), ["fisher"]), "fisher")
+    assert set(figure.data["curves"]["curve"]) == {"Fisher", "χ² formula", "Chance of a zero cell"}
+    assert list(figure.data["required"]["n"]) == [fc.sample_size(0.5, 0.15, test="fisher")]

@@ -18,6 +18,7 @@ def test_opens_on_a_worked_example(run_page):
 def test_shrinkage_against_the_data_leads_with_the_counts_and_the_interval(run_page):
     page = run_page("table", a=0, b=10, c=3, d=200)
     assert page.metric[0].value == "0.0198 to 31.0"
+    assert "report the counts and Firth's interval" in page.warning[0].value
     text = sentence(page)
     assert (
         text.index("0/10")
@@ -89,3 +90,8 @@ def test_extreme_tables_give_the_whole_page(run_page, cells):
     assert not page.exception
     assert not page.error
     assert len(page.get("vega_lite_chart")) == 3
+
+
+def test_a_percentage_may_be_typed_with_its_sign(run_page):
+    assert "90% profile" in sentence(run_page("table", level="90 %"))
+    assert "not a number" in run_page("table", a="10%").error[0].value
