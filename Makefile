@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint chromium requirements
+.PHONY: run test lint benchmark chromium requirements
 
 run: $(VENV)/.app
 	$(BIN)/firth $(if $(PORT),--port $(PORT))
@@ -14,6 +14,15 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+# The peers stay out of the app's environment. NAME is a module of benchmarks/.
+benchmark: $(VENV)-benchmark/.peers
+	$(VENV)-benchmark/bin/python -m benchmarks.$(NAME) $(ARGS)
+
+$(VENV)-benchmark/.peers: requirements-dev.txt pyproject.toml
+	$(MAKE) VENV=$(@D) chromium
+	$(@D)/bin/pip install --constraint requirements.txt "firthmodels[numba]==0.8.2"
+	touch $@
 
 # Debian's own build where it can be installed, since Playwright's download needs the open internet.
 chromium: $(VENV)/.dev
