@@ -21,8 +21,12 @@ def significant(value: float, digits: int = 3) -> str:
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     exponent = int(power)
     if not -5 < exponent < 6:
-        return f"{mantissa.replace('-', '−')} × 10{str(exponent).translate(_SUPERSCRIPT)}"
+        return f"{mantissa.replace('-', '−')} × {power_of_ten(exponent)}"
     return fixed(value, max(digits - 1 - exponent, 0))
+
+
+def power_of_ten(exponent: int) -> str:
+    return f"10{str(exponent).translate(_SUPERSCRIPT)}"
 
 
 def fixed(value: float, decimals: int = 2) -> str:

@@ -75,14 +75,14 @@ class Binomials:
         return self._cumulative[self._position(group, events)]
 
 
-def likely_splits(study: Study, sizes: Ints) -> tuple[Ints, Ints, Floats]:
+def likely_splits(study: Study, sizes: Ints, tail: float = TAIL) -> tuple[Ints, Ints, Floats]:
     """Each way that the totals divide into groups: the total's position, the exposed size, its chance."""
     if study.design == "fixed":
         return np.arange(sizes.size), study.exposed_size(sizes), np.ones(sizes.size)
-    owner, exposed = expand(*likely_range((sizes, study.exposed_share)))
+    owner, exposed = expand(*likely_range((sizes, study.exposed_share), tail=tail))
     chance = Binomials(sizes, study.exposed_share).exactly(owner, exposed)
     # The inequalities are not tight, and the splits that they keep needlessly hold less than a tail in all.
-    keep = chance * np.bincount(owner)[owner] > TAIL
+    keep = chance * np.bincount(owner)[owner] > tail
     return owner[keep], exposed[keep], chance[keep]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from firth_core.errors import FirthError
 from firth_core.planning.asymptotic import asymptotic_size
-from firth_core.planning.exact import MAX_WORK, exact_power, exact_work
+from firth_core.planning.exact import MAX_WORK, exact_work, reaches
 from firth_core.planning.study import MAX_SIZE, Method, Study, Test, check_proportion
 from firth_core.types import Ints, Progress
 
@@ -82,7 +82,7 @@ def _search(study: Study, target: float, test: Test, guess: int, progress: Progr
                 "search. Use the asymptotic method."
             )
         report = _share_of_search(progress, done, work, expected)
-        reached = exact_power(study, sizes, [test], report)[0] >= target
+        reached = reaches(study, sizes, test, target, report)
         done += work
         short = int(sizes[~reached].max(initial=short))
         enough = np.union1d(enough, sizes)

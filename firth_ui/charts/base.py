@@ -12,6 +12,7 @@ from typing import Any, ParamSpec
 import altair as alt
 
 from firth_ui.document import Dataset, Spec
+from firth_ui.formatting import power_of_ten
 
 # Told apart under every common colour blindness, and at least 3:1 against both themes' backgrounds.
 FIRTH_COLOR = "#1b7fc4"
@@ -59,13 +60,8 @@ def method_style(*, legend: bool = True) -> dict[str, Any]:
 
 def odds_ratio_axis(title: str = "Odds ratio (log scale)") -> alt.X:
     """A field `log_or`, labelled as odds ratios. It needs `no_effect_line` and `odds_ratio_ticks`."""
-    ratio = "exp(datum.value)"
-    label = (
-        f"abs(datum.value) < 12 ? format({ratio}, ',.8~r') : "
-        "abs(datum.value) < 700 ? "
-        f"format({ratio}, '.3~e') : '1e' + round(datum.value / LN10)"
-    )
     ticks = "pluck(data('ticks'), 'log_or')"
+    label = f"pluck(data('ticks'), 'label')[indexof({ticks}, datum.value)]"
     axis = alt.Axis(
         values=alt.ExprRef(ticks), labelExpr=label, labelOverlap="greedy", labelSeparation=6, grid=True
     )
@@ -83,8 +79,9 @@ def odds_ratio_ticks(lowest: float, highest: float) -> Dataset:
     low, high = lowest / math.log(10), highest / math.log(10)
     if high - low > 2.5 or max(-low, high) > 100:
         step = math.ceil((high - low) / 8)
-        powers = range(math.ceil(low / step), math.floor(high / step) + 1)
-        return {"log_or": [power * step * math.log(10) for power in powers]}
+        powers = range(math.ceil(low / step) * step, math.floor(high) + 1, step)
+        labels = [f"{10.0**power:,g}" if abs(power) < 5 else power_of_ten(power) for power in powers]
+        return {"log_or": [power * math.log(10) for power in powers], "label": labels}
     if high - low > 0.8:
         ratios = [
             digit * 10.0**power for power in range(math.floor(low), math.ceil(high)) for digit in (1, 2, 5)
@@ -94,4 +91,10 @@ def odds_ratio_ticks(lowest: float, highest: float) -> Dataset:
         unit = 10.0 ** math.floor(math.log10(least))
         gap = next(digit * unit for digit in (1, 2, 5, 10) if digit * unit >= least)
         ratios = [float(f"{(10**low // gap + i) * gap:.12g}") for i in range(9)]
-    return {"log_or": [math.log(ratio) for ratio in ratios if 10**low <= ratio <= 10**high]}
+    ratios = [ratio for ratio in ratios if 10**low <= ratio <= 10**high]
+    return {"log_or": list(map(math.log, ratios)), "label": list(map(_tick_label, ratios))}
+
+
+def _tick_label(ratio: float) -> str:
+    mantissa, _, power = f"{ratio:,.10g}".partition("e")
+    return f"{mantissa} × {power_of_ten(int(power))}" if power else mantissa

@@ -6,12 +6,12 @@ from dataclasses import asdict
 import pandas as pd
 
 from firth_core import OperatingCharacteristics
-from firth_core.planning.closed_forms import CORRECTIONS
 from firth_core.planning.plan import Plan, Requirement
 from firth_core.planning.study import Method, Study, Test
 from firth_ui.citations import SOFTWARE
 from firth_ui.document import Table
 from firth_ui.formatting import NO_VALUE, count, fixed, level, percent, significant
+from firth_ui.table.text import METHOD_NAMES
 
 TEST_NAMES: dict[Test, str] = {
     "firth": "Firth",
@@ -35,15 +35,6 @@ _FULL_NAMES: dict[Test, str] = {
     "pearson": "Pearson's χ² test without continuity correction",
     "likelihood_ratio": "the likelihood-ratio (G²) test",
     "fisher": "Fisher's exact test",
-}
-_ESTIMATOR_NAMES = {
-    "firth": "Firth, profile interval",
-    "maximum_likelihood": "Maximum likelihood",
-    **{
-        name + suffix: f"{name.capitalize()}, {amount:g} added to {cells}"
-        for name, amount in CORRECTIONS.items()
-        for suffix, cells in (("", "all cells"), ("_empty_cell", "empty cells"))
-    },
 }
 _BORROWED = "Firth's test takes the formula of G², and Fisher's that of χ²."
 
@@ -178,7 +169,7 @@ def characteristics_tables(found: OperatingCharacteristics) -> list[Table]:
             f"Coverage of the {level(found.level)} interval",
         ],
         [
-            [_ESTIMATOR_NAMES[method], chance(none), fixed(bias, 3), fixed(mse, 3), chance(coverage)]
+            [METHOD_NAMES[method], chance(none), fixed(bias, 3), fixed(mse, 3), chance(coverage)]
             for method, none, bias, mse, coverage in found.estimates.itertuples()
         ],
         note,

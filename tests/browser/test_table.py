@@ -76,3 +76,15 @@ def test_on_a_phone_the_charts_fit_with_their_last_values(server, visit):
     for value in ("2.28", "1.81", "23,205"):
         box = chart.get_by_text(value, exact=True).bounding_box()
         assert box["x"] + box["width"] <= 390
+
+
+def test_edited_charts_read_like_freshly_opened_ones(visitor, visit):
+    page = visitor.open("/")
+    visitor.enter("Unexposed non-events", 3_000_000)
+    visitor.enter("Unexposed events", 900_000)
+    edited, fresh = (
+        [sorted(chart.locator("text").all_text_contents()) for chart in each.locator("svg.marks").all()]
+        for each in (page, visit(page.url).open(""))
+    )
+    assert edited == fresh
+    assert {"2", "5", "10"} <= set(edited[1])

@@ -103,3 +103,8 @@ def test_any_range_gets_a_readable_number_of_ticks(span):
     ticks = odds_ratio_ticks(*span)["log_or"]
     assert 2 <= len(ticks) <= 9
     assert span[0] - 1e-12 <= min(ticks) <= max(ticks) <= span[1] + 1e-12
+
+
+def test_far_ticks_are_powers_of_ten_as_in_the_tables():
+    texts = svg_texts(images.to_svg(forest_figure("Forest", [ForestRow("dose", 1e5, 0.5, 1e9)], 0.95)))
+    assert {"1", "100", "10,000", "10⁶", "10⁸"} <= set(texts)

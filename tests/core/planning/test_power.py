@@ -9,6 +9,7 @@ import firth_core as fc
 from firth_core.planning import closed_forms
 from firth_core.planning.asymptotic import asymptotic_size
 from firth_core.planning.binomial import TAIL, likely_range
+from firth_core.planning.exact import exact_power, reaches
 from firth_core.planning.rejection import critical_counts
 from firth_core.planning.study import TESTS, Study
 from tests.core.planning.every_table import looped_power, p_value
@@ -215,3 +216,15 @@ def test_progress_rises_and_can_abandon_the_work():
 
     with pytest.raises(TimeoutError):
         fc.power(0.3, 0.2, 500, progress=stop)
+
+
+@pytest.mark.parametrize("design", ["fixed", "random"])
+@pytest.mark.parametrize("test", ["firth", "fisher"])
+def test_the_rough_sum_is_within_its_bound_and_never_decides_a_close_call(design, test):
+    study, sizes = Study(0.3, 0.15, 0.3, design=design), np.array([20, 150, 400])
+    full = exact_power(study, sizes, [test])[0]
+    assert exact_power(study, sizes, [test], tail=1e-5)[0] == pytest.approx(full, abs=1e-4)
+    assert [reaches(study, sizes, test, full[2] + nudge, None)[2] for nudge in (-1e-11, 1e-11)] == [
+        True,
+        False,
+    ]
