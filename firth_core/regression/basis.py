@@ -53,6 +53,10 @@ def _careful_factor(centred: Floats, means: Floats, terms: Sequence[str]) -> Flo
             constant,
         )
     ranges[0] = 1.0
+    if extreme := [terms[j] for j in range(k) if not 1e-120 < ranges[j] < 1e120]:
+        raise FirthError(
+            f"The values of {quoted(extreme)} are too large or too small to square. Change the units."
+        )
     upper = upper_triangle(centred.T) / ranges
     upper = np.vstack([upper, np.zeros((k - len(upper), k))])
     lengths = np.linalg.norm(upper, axis=0)

@@ -39,23 +39,15 @@ class Estimate(NamedTuple):
 
 
 def estimate(problem: Problem) -> Estimate:
-    curvatures: list[Floats] = []
-
-    def keep_exact(_: Floats, here: Evaluation) -> None:
-        curvatures[:] = here.curvature
-
-    found = climb(
-        problem.likelihood,
-        _first_guess(problem)[None],
-        steps=60,
-        watch=keep_exact if exact_is_cheap(problem.likelihood, 1) else None,
-    )
+    steps: list[Evaluation] = []
+    start = _first_guess(problem)[None]
+    found = climb(problem.likelihood, start, steps=60, watch=lambda _, here: steps.append(here))
+    curvature = steps[-1].curvature[0] if exact_is_cheap(problem.likelihood, 1) else None
     if not found.converged[0] or found.spread[0] * problem.n > _BADLY_SCALED:
-        problem, found = _realigned(problem, found)
-        curvatures.clear()
+        (problem, found), curvature = _realigned(problem, found), None
     if found.spread[0] > LEAST_DOUBTFUL_SPREAD and estimate_in_doubt(problem.likelihood, found.theta):
         return _with_search(*_realigned(problem, found))
-    return Estimate(problem, found, False, curvatures[0] if curvatures else None)
+    return Estimate(problem, found, False, curvature)
 
 
 def improved(beaten: Estimate, higher: Floats) -> Estimate:

@@ -10,17 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from firth_core.regression.branches import branches, in_doubt
-from firth_core.regression.climb import (
-    ConvergenceError,
-    exact_is_cheap,
-    persevere,
-    pinned_at,
-    value_error,
-)
+from firth_core.regression.climb import ConvergenceError, exact_is_cheap, persevere, pinned_at, value_error
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.likelihood import Likelihood, invert
 from firth_core.regression.search import best_of
-from firth_core.types import Floats, Ints
+from firth_core.types import Flags, Floats, Ints
 
 _VALUE_TOLERANCE = 2e-7
 _SIDES = np.array([-1.0, 1.0, 0.0])  # lower limit, upper limit, null fit
@@ -35,14 +29,15 @@ class Centre(NamedTuple):
     """pins[j] @ θ is term j."""
     tangents: Floats
     bows: Floats
+    """The first and the second derivative of the path that each term's constrained maximum takes."""
     skews: Floats
+    """The third derivative of each profile."""
 
     def along(self, terms: Ints, distances: Floats) -> Floats:
         """Where each term's constrained maximum lies, to second order: distances × terms × k."""
         bowing = distances / (2 + np.abs(distances * self.skews[terms]) * 0.5)
-        return self.theta + distances[:, :, None] * (
-            self.tangents[terms] + self.bows[terms] * bowing[:, :, None]
-        )
+        directions = self.tangents[terms] + self.bows[terms] * bowing[:, :, None]
+        return self.theta + distances[:, :, None] * directions
 
 
 class Inference(NamedTuple):
@@ -73,15 +68,13 @@ def infer(estimate: Estimate, centre: Centre, terms: Ints, drop: float) -> Infer
     likelihood, count, cut = estimate.problem.likelihood, len(terms), estimate.value - drop
     z, own_pins = (2 * drop) ** 0.5, centre.pins[terms]
     lean = np.tanh(centre.skews[terms] * (z / 3)) * (z / 2)  # the signed root of the profile, to second order
-    start = centre.along(terms, np.array([lean - z, lean + z, -(own_pins @ centre.theta)])).reshape(
-        3 * count, -1
-    )
+    distances = np.array([lean - z, lean + z, -(own_pins @ centre.theta)])
+    start = centre.along(terms, distances).reshape(3 * count, -1)
     pins, sides = np.concatenate([own_pins, own_pins, own_pins]), _SIDES.repeat(count)
     if estimate.searched:
         start = pinned_at(centre.theta, pins[:, None], np.vecdot(start, pins)[:, None], centre.covariance)
-    theta, value, spread = _follow(
-        likelihood, start, centre.theta[None].repeat(len(start), 0), pins, sides, cut
-    )
+    inside = centre.theta[None].repeat(len(start), axis=0)
+    theta, value, spread = _follow(likelihood, start, inside, pins, sides, cut)
 
     unsure = in_doubt(estimate, theta, spread, pins[:, None])
     if unsure.any():
@@ -96,7 +89,7 @@ def _widen(
     value: Floats,
     pins: Floats,
     sides: Floats,
-    unsure: np.ndarray,
+    unsure: Flags,
     cut: float,
 ) -> None:
     """Move limits outward and null fits upward, in place, while any other branch of the profile is higher."""
@@ -126,12 +119,7 @@ def _widen(
 
 
 def _follow(
-    likelihood: Likelihood,
-    theta: Floats,
-    inside: Floats,
-    pins: Floats,
-    sides: Floats,
-    cut: float,
+    likelihood: Likelihood, theta: Floats, inside: Floats, pins: Floats, sides: Floats, cut: float
 ) -> tuple[Floats, Floats, Floats]:
     """Follow each member's branch to where it falls through `cut`, on its side; side 0 stays pinned.
 
@@ -159,6 +147,7 @@ def _follow(
         if not np.count_nonzero(going):
             return points, values, spreads
 
+        # A long step can land on a lower branch. Then go back to the last point inside, with a shorter one.
         if np.abs(outward).max() > 0.3 or round_number > 2:
             inside = np.where((height > top.decrement)[:, None], top.theta, inside)
             clearance = sides * np.vecdot(pins, top.theta - inside)

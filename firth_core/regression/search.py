@@ -101,9 +101,8 @@ def _starts(
         z = likelihood.rows.columns.T[rows]
         moves = z @ covariance
         errors = np.sqrt(np.maximum(np.vecdot(moves, z), 1e-6))
-        return moves / errors[:, :, None], np.take_along_axis(
-            likelihood.rows.predictor(bases), rows, 1
-        ) / errors
+        predictors = np.take_along_axis(likelihood.rows.predictor(bases), rows, axis=1)
+        return moves / errors[:, :, None], predictors / errors
 
     # With little penalty, a far row that holds the estimate near zero lets go of it.
     softened = climb(
@@ -115,14 +114,13 @@ def _starts(
     scattered = count - 1 - 2 * chosen
     values, vectors = np.linalg.eigh(np.nan_to_num(covariance))
     axes = (vectors * np.sqrt(np.abs(values))[:, None]).mT
-    anywhere = (
-        random.normal(size=(m, scattered // 2, k)) @ axes * random.choice([4, 8], (m, scattered // 2, 1))
-    )
-    steeper = random.choice([0, 2], (m, scattered // 2, 1)) * bases[:, None]
+    half = (m, scattered // 2)
+    anywhere = random.normal(size=(*half, k)) @ axes * random.choice([4, 8], (*half, 1))
+    steeper = random.choice([0, 2], (*half, 1)) * bases[:, None]
     together = random.normal(-3, 4, (m, scattered - scattered // 2, chosen)) @ push
     moves = [(softened.theta - bases)[:, None], -10 * push, -distances.clip(-10, 10)[:, :, None] * pull]
     starts = bases[:, None] + np.concatenate([*moves, anywhere + steeper, together], axis=1)
-    if pins is not None:
+    if pins is not None:  # back onto the constraints
         directions = pins @ full_covariance
         starts -= (starts - bases[:, None]) @ pins.mT @ invert(directions @ pins.mT) @ directions
     return np.reshape(starts, (-1, k))

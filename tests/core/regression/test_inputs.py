@@ -54,6 +54,7 @@ def test_a_value_that_is_no_number_names_its_column_and_row(cohort, value):
         ({"offset": [0, np.nan, 0, 0]}, "offset has nan in row 2"),
         ({"X": pd.DataFrame({"site": list("abab")})}, "“site” must hold only numbers"),
         ({"X": pd.DataFrame({"day": pd.date_range("2020", periods=4)})}, "“day” must hold only numbers"),
+        ({"X": [1e200, 2e200, 3e200, 4e200]}, "“x1” are too large or too small"),
         ({"X": np.empty((0, 1)), "y": []}, "no observations"),
         ({"X": pd.Series([1, 2, 3, 4]), "y": pd.Series([0, 1, 0, 1])[::-1]}, "different orders"),
     ],
