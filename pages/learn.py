@@ -33,7 +33,8 @@ with opened_at_the_top(position):
             key="next",
             on_click=go_to,
             args=(following,),
-            type="primary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
             width="stretch",
         )
     else:

@@ -22,7 +22,7 @@ def source_inputs(workspace: Workspace) -> None:
         )
         with popover, st.form(f"paste_form_{turn}", border=False):
             st.text_area("Cells copied from a spreadsheet, with their column names", key=paste, height=160)
-            st.form_submit_button("Use these cells", type="primary", on_click=_take_paste, args=(paste,))
+            st.form_submit_button("Use these cells", on_click=_take_paste, args=(paste,))
         st.button(
             "Clear my data", icon=":material/delete:", disabled=workspace.origin == "example", on_click=_clear
         )

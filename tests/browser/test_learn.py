@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_accessibility import serious_problems
+
 
 def press(visitor, slider, key="ArrowRight"):
     with visitor.rerun():
@@ -68,3 +70,7 @@ def test_next_walks_through_the_lesson_on_a_phone(server, visit):
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 300
     student.click(page.get_by_role("link", name="Now try your own table"))
     assert "Firth odds ratio" in student.text()
+
+
+def test_chosen_options_are_readable_in_the_dark(server, visit):
+    assert not serious_problems(visit(server.url, color_scheme="dark").open("/learn?flip=A"))
