@@ -1,7 +1,8 @@
 FROM python:3.13-slim
 
 # Exported figures need signs, such as superscripts, that the renderer's own font lacks.
-RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core \
+    && rm -rf /var/lib/apt/lists/* /usr/share/fonts/truetype/dejavu/*Serif* /usr/share/fonts/truetype/dejavu/*Mono*
 
 WORKDIR /app
 COPY requirements.txt ./

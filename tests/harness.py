@@ -123,9 +123,17 @@ window.WebSocket = class extends WebSocket {
             const bytes = new Uint8Array(data), [HASH, METADATA, FINISHED, FOR_RERUN] = [10, 18, 48, 2];
             let at = 0;
             while (bytes[at] === HASH || bytes[at] === METADATA) at += 2 + bytes[at + 1];
-            if (bytes[at] === FINISHED && bytes[at + 1] !== FOR_RERUN) window.finishedRuns++;
+            if (bytes[at] === FINISHED && bytes[at + 1] !== FOR_RERUN) {
+                window.finishedRuns++;
+                window.awaitingRun = false;
+            }
             changed();
         });
+    }
+    send(bytes) {
+        const RUN_REQUEST = 90;
+        window.awaitingRun ||= bytes[0] === RUN_REQUEST;
+        super.send(bytes);
     }
 };
 """
@@ -133,7 +141,7 @@ window.WebSocket = class extends WebSocket {
 _SETTLED = """runs => {
     window.stillFrames = window.seenChange === window.lastChange ? window.stillFrames + 1 : 0;
     window.seenChange = window.lastChange;
-    return window.finishedRuns > runs && window.stillFrames >= 8
+    return window.finishedRuns > runs && !window.awaitingRun && window.stillFrames >= 8
         && document.querySelector('[data-test-script-state="notRunning"]')
         && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
         && [...document.querySelectorAll('[data-testid="stVegaLiteChart"]')]
@@ -159,6 +167,7 @@ class Visitor:
 
     def settle(self, runs=0):
         """Wait until the script has finished and the charts are drawn. Fail if it raised."""
+        self.page.evaluate("window.stillFrames = 0")
         self.page.wait_for_function(_SETTLED, arg=runs)
         failures = self.page.get_by_test_id("stException")
         assert not failures.count(), failures.first.inner_text()

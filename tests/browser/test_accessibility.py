@@ -8,6 +8,8 @@ VIEWS = [*(path for path in PAGES.values() if path != "/learn"), *(f"/learn?exhi
 
 
 def serious_problems(page):
+    # Text that is still fading in has too little contrast.
+    page.wait_for_function("() => document.getAnimations().every(each => each.playState !== 'running')")
     return {
         f"{violation['id']}: {node['html'][:200]} {node['failureSummary'][:250]}"
         for violation in Axe().run(page).response["violations"]
