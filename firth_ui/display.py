@@ -60,6 +60,12 @@ def show_copyable(text: str) -> None:
     st.code(text, language=None, wrap_lines=True)
 
 
+def keep_selections_readable() -> None:
+    """Streamlit writes a chosen option in the buttons' colour, too dim for text in the dark theme."""
+    chosen = ':is([data-variant], [role="tab"])[data-selected], [data-testid="stSliderThumbValue"]'
+    st.html(f"<style>{chosen} {{ color: inherit !important; }}</style>")
+
+
 def show_figure(figure: Figure, *, key: str) -> None:
     """The chart and, on demand, its numbers and its SVG and PNG files."""
     datasets = {name: pa.table(data) for name, data in figure.data.items()}

@@ -12,7 +12,7 @@ import streamlit as st
 
 from firth_core import FirthError
 from firth_ui import formatting
-from firth_ui.display import literal
+from firth_ui.display import keep_selections_readable, literal
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
@@ -64,6 +64,7 @@ def choice_field(
     labels = list(choices)
     _check_link(label, key, choices.__contains__, f"one of: {', '.join(labels)}")
     if widget == "segments":
+        keep_selections_readable()
         chosen = st.segmented_control(
             label, labels, default=labels[0], required=True, key=key, **IN_URL, **options
         )
