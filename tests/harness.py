@@ -158,17 +158,26 @@ class Visitor:
         self.context.set_default_timeout(TIMEOUT_MS)
         self.context.add_init_script(_WATCH_RUNS)
         self.page = self.context.new_page()
+        self._scripts = []
+        self.page.on("request", lambda asked: asked.resource_type == "script" and self._scripts.append(asked))
 
     def open(self, path="/"):
         """Follow a cold link, and wait for the page."""
+        self._scripts.clear()
         self.page.goto(self.url + path)
         self.settle()
         return self.page
 
     def settle(self, runs=0):
         """Wait until the script has finished and the charts are drawn. Fail if it raised."""
-        self.page.evaluate("window.stillFrames = 0")
-        self.page.wait_for_function(_SETTLED, arg=runs)
+        while True:
+            self.page.evaluate("window.stillFrames = 0")
+            self.page.wait_for_function(_SETTLED, arg=runs)
+            if not self._scripts:
+                break
+            while self._scripts:  # Streamlit fetches the code of each kind of element when it first meets one
+                if response := self._scripts.pop().response():
+                    response.finished()
         failures = self.page.get_by_test_id("stException")
         assert not failures.count(), failures.first.inner_text()
 
