@@ -1,12 +1,11 @@
 """Count right and wrong answers on seeded hard problems, against the oracle, beside the peers.
 
 Run: make benchmark NAME=accuracy [ARGS="--first-seed 5000"]
-The oracle takes about a quarter of an hour on one core; its answers are kept in build/oracle.
+The oracle takes about half an hour on one core; its answers are kept in build/oracle.
 """
 
 import argparse
 import pickle
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -25,10 +24,9 @@ COLUMNS = ("Right", "Wrong, with a warning or error", "Wrong, silently")
 def reference(name, arrays):
     path = KEPT / f"{name}.pickle"
     if not path.exists():
-        start = time.process_time()
         answers = oracle.reference_fit(*arrays)
         KEPT.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(answers | {"seconds": time.process_time() - start}))
+        path.write_bytes(pickle.dumps(answers))
     return pickle.loads(path.read_bytes())
 
 
@@ -57,16 +55,12 @@ def main():
     problems = {name: arrays for name, arrays in drawn.items() if np.ptp(arrays[1]) > 0}
 
     counts = {"firth-core": Counter(), "firthmodels": Counter()}
-    expected, speedups, outdone = {}, [], []
+    expected, outdone = {}, []
     for name, arrays in problems.items():
         expected[name] = reference(name, arrays)
         counts["firthmodels"][judge_peer(peers.firthmodels_answers(*arrays), expected[name])] += 1
-        start = time.process_time()
         model = fc.fit(*arrays)
-        summary = model.summary()
-        if len(summary) <= 6:
-            speedups.append(expected[name]["seconds"] / (time.process_time() - start))
-        right = verdict.agrees(summary, expected[name])
+        right = verdict.agrees(model.summary(), expected[name])
         if not right and (right := verdict.outdoes(model, arrays, expected[name])):
             outdone.append(name)
         if not right:
@@ -82,9 +76,6 @@ def main():
         print(f"| {tool} | {' | '.join(str(count[column]) for column in COLUMNS)} |")
     print(f"\nOne-valued outcomes refused: {sum(map(refuses, one_valued))} of {len(one_valued)}.")
     print(f"Higher points than the oracle first found, confirmed by its longer search: {outdone or 'none'}.")
-    print(
-        f"Up to 6 terms: {np.median(speedups):.0f}× the oracle at the median, {min(speedups):.0f}× at worst."
-    )
 
 
 if __name__ == "__main__":

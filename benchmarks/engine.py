@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 import firth_core as fc
 from benchmarks import peers
-from tests.reference import verdict
+from tests.reference import families, oracle, verdict
 
 SHAPES = [(80, 3), (200, 5), (500, 10), (1_000, 5), (1_000, 20), (1_000, 50), (10_000, 10), (100_000, 20)]
 LARGEST_FOR_LOGISTF = 100_000  # cells of the design; beyond this it takes many minutes
@@ -67,6 +67,23 @@ def compare(label, X, y, with_logistf):
     return peer_full / full
 
 
+def against_the_oracle():
+    ratios, slowest = [], 0.0
+    for path in sorted(families.HARD_CASES.glob("*.csv")):
+        arrays = families.arrays(pd.read_csv(path))
+        if arrays[0].shape[1] < 6:
+            start = time.perf_counter()
+            reference = oracle.reference_fit(*arrays)
+            middle = time.perf_counter()
+            summary = fc.fit(*arrays).summary()
+            taken = time.perf_counter() - middle
+            assert verdict.agrees(summary, reference), f"{path.stem}: the oracle disagrees"
+            ratios.append((middle - start) / taken)
+            slowest = max(slowest, taken)
+    print(f"{len(ratios)} hard cases of up to 6 terms: {np.median(ratios):.0f}× the oracle", end=" ")
+    print(f"at the median, {min(ratios):.0f}× at worst; the slowest takes {slowest * 1e3:.0f} ms.")
+
+
 def growth(seed):
     small, large = simulated(100_000, 20, seed), simulated(1_000_000, 20, seed)
     shorter, longer = medians(partial(ours, *small), partial(ours, *large))
@@ -101,6 +118,7 @@ def main():
                 with_logistf,
             )
         print(f"\nGeometric mean on ordinary data: {np.exp(np.log(ratios).mean()):.1f}× firthmodels.")
+        against_the_oracle()
         growth(args.seed)
 
 

@@ -55,7 +55,7 @@ def firthmodels_answers(*arrays):
         "coef": np.r_[model.intercept_, model.coef_],
         "ci_lower": lower,
         "ci_upper": upper,
-        "p_value": np.r_[model.intercept_lrt_pvalue_, model.lrt_pvalues_],
+        "p_value": np.roll(model.lrt_pvalues_, 1),
         "warned": bool(caught),
     }
 

@@ -11,7 +11,7 @@ from firth_core.regression.likelihood import invert
 from firth_core.types import Flags, Floats
 
 _POINTS = 64
-_POINTS_ON_LARGE_DATA = 24  # where the profile is all but a parabola
+_POINTS_ON_LARGE_DATA = 40  # where the profile is all but a parabola
 _EFFORT = 0.1  # of a full search at each point, as the points then share what they find
 _SUPREMUM_TOLERANCE = 1e-7
 

@@ -62,8 +62,12 @@ def _warm_up() -> None:
 
 @cache
 def _load_libraries() -> None:
-    for module in SHARED_MODULES:
-        import_module(module)
+    gc.disable()  # importing makes many objects and no garbage
+    try:
+        for module in SHARED_MODULES:
+            import_module(module)
+    finally:
+        gc.freeze()  # later collections skip the libraries' objects
+        gc.enable()
     threadpool_limits(settings().threads)
     import_module("pyarrow").set_cpu_count(settings().threads)
-    gc.freeze()  # later collections skip the libraries' objects
