@@ -21,17 +21,17 @@ _MOST_TRIES = 8  # rows with no group, after which the rest are taken to have no
 
 def estimate_in_doubt(likelihood: Likelihood, theta: Floats) -> bool:
     state = likelihood.row_state(theta)
-    suspect = _within_reach(likelihood, theta, state.variances) & (state.variances > LEAST_DOUBTFUL_SPREAD)
-    excess = _beyond_groups(likelihood, state, suspect, LEAST_DOUBTFUL_SPREAD, mixed_groups=False)[0]
-    if excess.max() > _LARGE_VARIANCE:
-        return True
+    (variances,), columns = state.variances, likelihood.rows.columns
+    suspect = variances > _LARGE_VARIANCE
     # Several rows at one far value share their leverage, and so each has a smaller s than one would alone.
-    (rows,) = np.nonzero(excess > LEAST_DOUBTFUL_SPREAD)
+    (rows,) = ((variances > LEAST_DOUBTFUL_SPREAD) & ~suspect).nonzero()
     rows = rows[:: 1 + len(rows) * likelihood.n // LARGEST_KEPT]
-    columns, variances = likelihood.rows.columns, state.variances[0, rows]
-    follows = (columns.T[rows] / variances[:, None]) @ state.covariance[0] @ columns
-    own_information = np.square(follows * (follows > 0.5)) @ state.weights[0] * variances
-    return bool((own_information > 0.5).any())
+    follows = (columns.T[rows] / variances[rows, None]) @ state.covariance[0] @ columns
+    own_information = np.square(follows * (follows > 0.5)) @ state.weights[0] * variances[rows]
+    suspect[rows] = own_information > 0.5
+    reachable = suspect & _within_reach(likelihood, theta, state.variances)
+    excess = _beyond_groups(likelihood, state, reachable, LEAST_DOUBTFUL_SPREAD, mixed_groups=False)
+    return bool(excess.max() > LEAST_DOUBTFUL_SPREAD)
 
 
 def constrained_in_doubt(likelihood: Likelihood, theta: Floats, spread: Floats, pins: Floats) -> Flags:
@@ -61,10 +61,10 @@ def _beyond_groups(
     excess, unseen, failures = state.variances * suspect, np.ones(likelihood.n, bool), 0
     grouped = ~unseen
     while True:
-        largest = excess.max(axis=0) * unseen
-        row = int(largest.argmax())
-        if not largest[row] > least:
+        (rows,) = ((excess.max(axis=0) > least) & unseen).nonzero()
+        if not len(rows):
             return excess
+        row = int(rows[state.variances[0, rows].argmin()])  # the nearest to its group's centre
         member = int(state.variances[:, row].argmax())  # where the row's group stands out most
         group = _own_group(likelihood, state, member, row, mixed_groups)
         if group is not None and not (group & grouped).any():

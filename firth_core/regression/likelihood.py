@@ -93,9 +93,8 @@ class Likelihood:
         inflation = np.abs(information.diagonal(0, 1, 2) * covariance.diagonal(0, 1, 2))
         if not inflation.max() < _ILL_CONDITIONED:
             (shaky,) = np.nonzero(~(inflation.max(axis=1) < _ILL_CONDITIONED))
-            for some in np.array_split(
-                shaky, min(len(shaky), 1 + len(shaky) * self.n * self.k // LARGEST_KEPT)
-            ):
+            batches = min(len(shaky), 1 + len(shaky) * self.n * self.k // LARGEST_KEPT)
+            for some in np.array_split(shaky, batches):
                 value[some], gradient[some], curvature[some], spread[some] = self._by_qr(theta[some])
         return here
 
