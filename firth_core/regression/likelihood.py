@@ -103,8 +103,11 @@ class Likelihood:
         rows = self.rows
         eta = rows.predictor(theta)
         odds, risk, weights = _risks(eta, rows.totals)
-        orthonormal, triangle = np.linalg.qr(np.sqrt(weights)[:, :, None] * rows.columns.T)
-        leverages = np.vecdot(orthonormal, orthonormal)
+        order = np.argsort(-weights, axis=1)  # with the heaviest first, QR keeps the lightest rows' digits
+        roots = np.sqrt(np.take_along_axis(weights, order, axis=1))
+        orthonormal, triangle = np.linalg.qr(roots[:, :, None] * rows.columns.T[order])
+        leverages = np.empty_like(weights)
+        np.put_along_axis(leverages, order, np.vecdot(orthonormal, orthonormal), axis=1)
         value = theta @ self._event_sums + self._event_offset - _softplus(eta, odds) @ rows.totals
         value += np.log(np.abs(triangle.diagonal(0, 1, 2))).sum(axis=1)
         gradient = self._event_sums + (leverages * (0.5 - risk) - risk * rows.totals) @ rows.columns.T

@@ -118,6 +118,10 @@ def _starts(
     anywhere = random.normal(size=(*half, k)) @ axes * random.choice([4, 8], (*half, 1))
     steeper = random.choice([0, 2], (*half, 1)) * bases[:, None]
     together = random.normal(-3, 4, (m, scattered - scattered // 2, chosen)) @ push
+    # A row that stands for many subjects is far from the boundary even when it carries the penalty.
+    stretch = 1 + np.maximum(leverages @ np.log(likelihood.rows.totals) / k, 0.0)[:, None, None] / 2
+    anywhere[:, ::2] *= stretch
+    together[:, ::2] *= stretch
     moves = [(softened.theta - bases)[:, None], -10 * push, -distances.clip(-10, 10)[:, :, None] * pull]
     starts = bases[:, None] + np.concatenate([*moves, anywhere + steeper, together], axis=1)
     if pins is not None:  # back onto the constraints

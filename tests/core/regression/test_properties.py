@@ -139,3 +139,14 @@ def test_a_constrained_fit_that_beats_the_estimate_replaces_it(hard_case):
     model = model_module.FirthFit(Estimate(problem, lower_peak, searched=True))
     assert model.coef["x1"] == pytest.approx(0.015, abs=1e-3)
     assert model.summary().loc["x1", "coef"] == pytest.approx(2.817533, abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", [6, 14, 35])
+def test_complete_separation_with_very_uneven_counts(seed):
+    """The null fits have risks near 10⁻¹⁰⁰, and the maxima lie many standard errors apart."""
+    random = np.random.default_rng([3, seed])
+    X = random.normal(size=(random.choice([12, 20, 30]), random.integers(2, 5))).round(2)
+    y = X @ random.normal(size=X.shape[1]) > 0
+    counts = np.floor(10 ** random.uniform(0, random.choice([2, 4, 6]), len(y)))
+    reordered = fc.fit(X[::-1, ::-1], y[::-1], counts[::-1]).summary()
+    assert_same(reordered.iloc[[0, *range(X.shape[1], 0, -1)]], fc.fit(X, y, counts).summary())
