@@ -3,3 +3,8 @@
 
 class FirthError(ValueError):
     """The input cannot be analysed. The message says what to change."""
+
+
+def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise FirthError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from firth_core.errors import check_choice
 from firth_core.planning.asymptotic import asymptotic_power
 from firth_core.planning.exact import exact_power
 from firth_core.planning.required import required_size
-from firth_core.planning.study import METHODS, TESTS, Design, Method, Study, Test, check_choice, checked_sizes
+from firth_core.planning.study import METHODS, TESTS, Design, Method, Study, Test, checked_sizes
 from firth_core.types import Floats, Progress
 
 

@@ -8,7 +8,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firth_core.errors import FirthError
+from firth_core.errors import FirthError, check_choice
 from firth_core.fourfold.table import Table2x2
 from firth_core.planning.closed_forms import log_odds_ratio
 from firth_core.types import Floats, Ints
@@ -22,11 +22,6 @@ METHODS: tuple[Method, ...] = get_args(Method)
 DESIGNS: tuple[Design, ...] = get_args(Design)
 MAX_SIZE = 1_000_000_000
 MIN_ALPHA = 1e-9
-
-
-def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise FirthError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
 
 
 def check_proportion(name: str, value: float, *, ends: bool = False) -> None:

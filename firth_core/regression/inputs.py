@@ -107,11 +107,6 @@ def confidence(level: float) -> float:
     return float(level)
 
 
-def one_of(value: str, options: Sequence[str], what: str) -> None:
-    if value not in options:
-        raise FirthError(f"“{value}” is not a known {what}. The choices are {quoted(options)}.")
-
-
 def _numbers(values: Numbers, what: str) -> Floats:
     try:
         if isinstance(values, pd.Series):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit
 
-from firth_core.errors import FirthError
+from firth_core.errors import FirthError, check_choice
 from firth_core.regression import inputs, risk
 from firth_core.regression.branches import EstimateBeaten, constrained_maxima
 from firth_core.regression.climb import pinned_at
@@ -93,8 +93,8 @@ class FirthFit:
         progress: Progress | None = None,
     ) -> pd.DataFrame:
         """Estimates, intervals and p-values. `se="augmented"` weights X′WX by 1 + h, as logistf does."""
-        inputs.one_of(method, ("profile", "wald"), "method")
-        inputs.one_of(se, ("information", "augmented"), "kind of standard error")
+        check_choice("method", method, ("profile", "wald"))
+        check_choice("kind of standard error", se, ("information", "augmented"))
         chosen = self._positions(terms)
         index = term_index([self.terms[term] for term in chosen])
         with self._working(progress, 3 * len(chosen)):
@@ -184,7 +184,7 @@ class FirthFit:
         self, X: Numbers, offset: Numbers = None, *, method: Literal["flic", "flac", "firth"] = "flic"
     ) -> Floats:
         """The risk in each row. A DataFrame's columns are matched by name, an array's by position."""
-        inputs.one_of(method, ("flic", "flac", "firth"), "method")
+        check_choice("method", method, ("flic", "flac", "firth"))
         matrix = inputs.new_rows(X, self.terms[1:])
         if offset is None and self._estimate.problem.likelihood.rows.offset is not None:
             raise FirthError("The model was fitted with an offset, so each new row needs one too.")
