@@ -25,7 +25,7 @@ class Binomial(Objective):
         super().__init__(rows, unpenalized)
         self.events = events
         self.event_sums = events @ rows.columns.T
-        self._event_offset = 0.0 if rows.offset is None else float(rows.offset @ events)
+        self._event_offset = None if rows.offset is None else float(rows.offset @ events)
 
     def evaluate(self, theta: Floats, exact: bool = False) -> Evaluation:
         value, gradient = self.linear_part(theta), self.event_sums
@@ -50,8 +50,8 @@ class Binomial(Objective):
 
     def linear_part(self, theta: Floats) -> Floats:
         """Σ events · η."""
-        total: Floats = np.vecdot(theta, self.event_sums) + self._event_offset
-        return total
+        total: Floats = np.vecdot(theta, self.event_sums)
+        return total if self._event_offset is None else total + self._event_offset
 
     def third_derivative(self, theta: Floats, directions: Floats) -> Floats:
         total = np.zeros(directions.shape)

@@ -19,17 +19,16 @@ def constrained_maxima(
     found = maximize(estimate.objective, starts, constraints, tolerance=1e-9, steps=100)
     if (lost := ~found.converged).any():
         found.put(lost, restarted(estimate.objective, starts[lost], constraints[lost]).checked())
-    others = branches(estimate, found, constraints, effort)
-    return found if others is None else others.best()
+    return branches(estimate, found, constraints, effort).best()
 
 
-def branches(estimate: Estimate, found: Maxima, constraints: Floats, effort: float = 1.0) -> Rivals | None:
+def branches(estimate: Estimate, found: Maxima, constraints: Floats, effort: float = 1.0) -> Rivals:
     """The constrained maxima that a search finds from each member, and from the other free maxima."""
     hints, modes = None, estimate.modes.theta[1:_HINTING_MODES]
     if len(modes):
         covariances = invert(estimate.objective.information(modes))[:, None]
         hints = projected(modes[:, None], constraints, np.matvec(constraints, found.theta), covariances)
     others = rivals(estimate.objective, found, constraints, effort, hints, estimate.evidence)
-    if others is not None and others.maxima.value.max() > estimate.value + estimate.resolution:
+    if others.has_others and others.maxima.value.max() > estimate.value + estimate.resolution:
         raise ConvergenceError  # the estimate has been returned, and cannot be exchanged for this one
     return others

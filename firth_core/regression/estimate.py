@@ -1,17 +1,18 @@
 """The global maximum of an objective."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from firth_core.regression.levels import FEW_ROWS
 from firth_core.regression.matrices import diagonal_lead, invert
 from firth_core.regression.newton import maximize
 from firth_core.regression.objective import Evaluation, Objective
 from firth_core.regression.probe import unproved
 from firth_core.regression.rows import LARGEST_KEPT, Rows
-from firth_core.regression.search import evidence_of, rivals
+from firth_core.regression.search import MOST_EVIDENCE, rivals
 from firth_core.regression.stack import Maxima
 from firth_core.regression.tables import standard_errors
 from firth_core.types import Floats
@@ -32,6 +33,8 @@ class Estimate:
     """Every local maximum found, the highest first."""
     last_step: Evaluation | None = None
     """The evaluation before the last, short step to the estimate."""
+    rugged: bool = False
+    """Whether its search needed random starts."""
 
     @cached_property
     def theta(self) -> Floats:
@@ -66,10 +69,12 @@ class Estimate:
         curvature: Floats = self._top.curvature[0]
         return curvature
 
-    @cached_property
+    @property
     def evidence(self) -> float:
-        """Of other branches of the profiles."""
-        return evidence_of(self.objective, self.modes)
+        """Of other branches of the profiles. A rugged table can have some that no probe reaches."""
+        if self.rugged and self.objective.rows.n <= FEW_ROWS:
+            return MOST_EVIDENCE
+        return min(len(self.modes.value) - 1, MOST_EVIDENCE)
 
     @cached_property
     def nearby(self) -> Objective:
@@ -107,15 +112,16 @@ def local_maximum(objective: Objective, to_coef: Floats, start: Floats, steps: i
 
 def global_maximum(local: Estimate, constant: Floats | None) -> Estimate:
     objective, to_coef = local.objective, local.to_coef
-    others = rivals(objective, local.modes, None, _EFFORT) if len(unproved(local.modes.checked())) else None
-    if others is None:
+    if not len(unproved(local.modes.checked())):
         return local
-    modes = maximize(objective, others.maxima.theta[:_MOST_MODES], exact=True)
+    found = rivals(objective, local.modes, None, _EFFORT)
+    if not found.has_others:
+        return replace(local, rugged=True) if found.rugged else local
+    modes = maximize(objective, found.maxima.theta[:_MOST_MODES], exact=True)
     modes = modes.take(np.argsort(-modes.value))
     modes.take(np.arange(1)).checked()
-    return Estimate(
-        objective, to_coef, _ties_broken(objective.rows, to_coef, modes.take(modes.converged), constant)
-    )
+    modes = _ties_broken(objective.rows, to_coef, modes.take(modes.converged), constant)
+    return Estimate(objective, to_coef, modes, rugged=found.rugged)
 
 
 def _ties_broken(rows: Rows, to_coef: Floats, modes: Maxima, constant: Floats | None) -> Maxima:

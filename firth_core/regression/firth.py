@@ -47,10 +47,6 @@ class _Anchor(NamedTuple):
     penalty_curvature: Floats
     variances: Floats
 
-    def drift(self, rows: Rows, variances: Floats) -> Floats:
-        drift: Floats = np.maximum.reduce(np.abs(variances - self.variances[:, rows.span]), axis=1)
-        return drift
-
 
 class Firth(Objective):
     def __init__(self, likelihood: Binomial, levels: Levels | None = None, events: float = np.inf) -> None:
@@ -72,30 +68,32 @@ class Firth(Objective):
         value += 0.5 * log_det
 
         gradient, curvature = self._likelihood.event_sums, information
-        largest = drift = np.zeros(members)
-        hessian, anchor = ExactCurvature(covariance, self.rows) if exact else None, self._anchor
+        hessian, anchor = (ExactCurvature(covariance, self.rows), None) if exact else (None, self._anchor)
+        largest = drift = None
         for i, rows in enumerate(self.rows.blocks(members)):
             risk, weights = kept[i] if kept else row_terms(rows, theta)[1:]
             variances = rows.products.quadratic(covariance)
-            largest = np.maximum(largest, np.maximum.reduce(variances, axis=1))
+            largest = _largest(largest, variances)
             leverages, below_half = weights * variances, 0.5 - risk
             gradient = gradient + rows.products.sums(leverages * below_half - risk * rows.totals)
             if hessian:
                 hessian.add(rows, weights, leverages, below_half)
             elif anchor:
-                drift = np.maximum(drift, anchor.drift(rows, variances))
+                drift = _largest(drift, np.abs(variances - anchor.variances[:, rows.span]))
             elif rows.sparse or largest.max() > CONCAVE_VARIANCE:
                 curvature = curvature + pseudo_information(rows, weights, leverages)
+        assert largest is not None
         if hessian:
-            curvature, error = hessian.total(), None
+            curvature = hessian.total()
         elif anchor:
-            curvature, error = information + anchor.penalty_curvature, _ERROR_PER_DRIFT * drift
-        else:
-            error = _ERROR_PER_VARIANCE * largest
+            curvature = information + anchor.penalty_curvature
 
         for some in self._ill_conditioned(information, covariance):
             found = self.of_members(some)._by_qr(theta[some])
             value[some], gradient[some], curvature[some], largest[some] = found
+        error = (
+            None if exact else _ERROR_PER_VARIANCE * largest if drift is None else _ERROR_PER_DRIFT * drift
+        )
         remainder = partial(score_remainder, rows, below_half, weights) if rows is self.rows else None
         return Evaluation(
             value, gradient, curvature, information, error, largest, exact or bool(anchor), remainder
@@ -162,11 +160,13 @@ class Firth(Objective):
 
     def _ill_conditioned(self, information: Floats, covariance: Floats) -> list[Ints]:
         """The members whose inverse has lost too many digits, in batches that fit in memory."""
-        inflation = np.abs(information.diagonal(0, 1, 2) * covariance.diagonal(0, 1, 2))
-        if np.count_nonzero(inflation < _ILL_CONDITIONED) == inflation.size:
+        diagonals = information.diagonal(0, 1, 2), covariance.diagonal(0, 1, 2)
+        if abs(np.vdot(*diagonals)) < _ILL_CONDITIONED:
             return []
+        inflation = np.abs(np.multiply(*diagonals))
         (shaky,) = np.nonzero(~(inflation.max(axis=1) < _ILL_CONDITIONED))
-        return np.array_split(shaky, min(len(shaky), 1 + len(shaky) * self.rows.columns.size // LARGEST_KEPT))
+        size = max(1, LARGEST_KEPT // self.rows.columns.size)
+        return [shaky[first : first + size] for first in range(0, len(shaky), size)]
 
     def _by_qr(self, theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """Value, gradient, a safe curvature and max s, where forming I would lose too many digits."""
@@ -184,6 +184,11 @@ class Firth(Objective):
         gradient = likelihood.event_sums + (leverages * (0.5 - risk) - risk * rows.totals) @ rows.columns.T
         curvature = nudged(rows.gram(weights * (1 + leverages / rows.totals)))
         return value, gradient, curvature, (leverages / weights).max(axis=1)
+
+
+def _largest(so_far: Floats | None, block: Floats) -> Floats:
+    largest: Floats = np.maximum.reduce(block, axis=1)
+    return largest if so_far is None else np.maximum(so_far, largest)
 
 
 def _stacked(parts: list[Evaluation]) -> Evaluation:

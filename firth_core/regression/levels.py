@@ -39,4 +39,4 @@ class Levels:
         high, low = columns == columns.max(axis=1)[:, None], columns == columns.min(axis=1)[:, None]
         is_indicator = (high | low).all(axis=1)
         levels = np.concatenate([high[is_indicator], low[is_indicator]])
-        return np.asarray(levels[levels.mean(axis=1) < _NEARLY_ALL], float)
+        return np.asarray(levels[levels.sum(axis=1) < _NEARLY_ALL * columns.shape[1]], float)

@@ -15,6 +15,8 @@ from firth_core.regression.products import is_sparse
 from firth_core.regression.rows import Rows
 from firth_core.types import Flags, Floats, Ints
 
+_BLOCK = 4096  # rows that are copied at a time
+
 
 class Problem(NamedTuple):
     terms: tuple[str, ...]
@@ -97,8 +99,8 @@ def prepare(X: Numbers, y: Numbers, weights: Numbers = None, offset: Numbers = N
 
     columns = np.empty((k, len(matrix)))
     columns[0] = 1.0
-    for start in range(0, len(matrix), 4096):
-        columns[1:, start : start + 4096] = matrix[start : start + 4096].T
+    for start in range(0, len(matrix), _BLOCK):
+        columns[1:, start : start + _BLOCK] = matrix[start : start + _BLOCK].T
     means = columns.sum(axis=1) / len(matrix)
     if not math.isfinite(means.sum()):
         inputs.require_finite(matrix, names)
@@ -158,9 +160,12 @@ def _repeated_rows(columns: Floats, offset: Floats | None, whiten: Floats) -> tu
         return None
     order = keys.argsort()
     tied = np.flatnonzero(~opens_set)
-    before, after = order[tied], order[tied + 1]
-    for values in columns[1:] if offset is None else (*columns[1:], offset):
-        opens_set[tied[values[before] != values[after]]] = True
+    for start in range(0, len(tied), _BLOCK):
+        some = tied[start : start + _BLOCK]
+        before, after = order[some], order[some + 1]
+        opens_set[some] = (columns.take(before, axis=1) != columns.take(after, axis=1)).any(axis=0)
+        if offset is not None:
+            opens_set[some] |= offset[before] != offset[after]
     opens_set = np.concatenate(([True], opens_set))
     sets = np.empty(len(keys), np.intp)
     sets[order] = opens_set.cumsum() - 1

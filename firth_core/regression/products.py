@@ -58,23 +58,28 @@ class Products:
 
     def linear(self, theta: Floats) -> Floats:
         """Zθ for each member."""
-        return theta @ self._columns
+        predictors: Floats = theta.dot(self._columns)
+        return predictors
 
     def sums(self, weights: Floats) -> Floats:
         """Z′w for each row w of `weights`."""
-        return weights @ self._columns.T
+        sums: Floats = weights.dot(self._columns.T)
+        return sums
 
     def gram(self, weights: Floats) -> Floats:
         """Z′ diag(w) Z for each row w of `weights`."""
         if len(weights) >= self._fewest_to_tabulate:
-            return (weights @ self._pairs.T).take(_symmetric(self._k, 2)[1], axis=1)
+            distinct: Floats = weights.dot(self._pairs.T)
+            return distinct.take(_symmetric(self._k, 2)[1], axis=1)
         return untabulated_gram(self._columns, weights)
 
     def quadratic(self, matrices: Floats) -> Floats:
         """zᵢ′ M zᵢ for each symmetric matrix M and each row i."""
         if len(matrices) >= self._fewest_to_tabulate:
             places, occurrences = _packing(self._k)
-            return (matrices.reshape(len(matrices), -1).take(places, axis=1) * occurrences) @ self._pairs
+            packed = matrices.reshape(len(matrices), -1).take(places, axis=1)
+            forms: Floats = (packed * occurrences).dot(self._pairs)
+            return forms
         forms = np.zeros((len(matrices), self._columns.shape[1]))
         for first in range(0, self._k, _BAND):  # each band of M from its diagonal on: the rest mirrors it
             band = matrices[:, first : first + _BAND, first:].copy()
@@ -86,7 +91,8 @@ class Products:
         """Σ wᵢ zᵢ ⊗ zᵢ ⊗ zᵢ for each row w of `weights`."""
         k, n = self._columns.shape
         if len(weights) >= k and n * k**3 <= _LARGEST_TABLE:
-            return (weights @ self._triples.T).take(_symmetric(k, 3)[1], axis=1)
+            distinct: Floats = weights.dot(self._triples.T)
+            return distinct.take(_symmetric(k, 3)[1], axis=1)
         return self.gram((weights[:, None] * self._columns).reshape(-1, n)).reshape(-1, k, k, k)
 
     @cached_property

@@ -60,10 +60,10 @@ def _widen(estimate: Estimate, found: Maxima, normals: Floats, sides: Floats, cu
     members, within = np.arange(len(sides)), estimate.modes.theta[estimate.modes.value > cut]
     for _ in range(_MOST_WIDENINGS):
         others = branches(estimate, found.take(members), normals[members, None])
-        if others is None and len(estimate.modes.value) == 1:
+        if not others.has_others and len(estimate.modes.value) == 1:
             return
         restarts, moved = found.theta.copy(), np.zeros(len(sides), bool)
-        if others is not None:
+        if others.has_others:
             best, points = others.best(), others.maxima
             higher = best.value > found.value[members] + estimate.resolution
             restarts[members[higher]], moved[members[higher]] = best.theta[higher], True

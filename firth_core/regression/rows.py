@@ -64,9 +64,8 @@ class Rows:
 
     def reach(self, step: Floats) -> Floats:
         """The most that each step changes any linear predictor."""
-        farthest = np.zeros(len(step))
-        for rows in self.blocks(len(step)):
-            np.maximum(farthest, np.maximum.reduce(np.abs(rows.products.linear(step)), axis=1), out=farthest)
+        moves = (np.abs(rows.products.linear(step)) for rows in self.blocks(len(step)))
+        farthest: Floats = reduce(np.maximum, (np.maximum.reduce(block, axis=1) for block in moves))
         return farthest
 
     def overreach(self, theta: Floats, step: Floats) -> Floats:

@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth_core.regression.levels import FEW_ROWS
-from firth_core.regression.matrices import projected
-from firth_core.regression.newton import maximize
+from firth_core.regression.climbs import Climbs, new_maxima
 from firth_core.regression.objective import Objective
 from firth_core.regression.probe import doubts, lines, suspect_points
 from firth_core.regression.scatter import random_moves
 from firth_core.regression.stack import Maxima, joined, of_members
 from firth_core.types import Flags, Floats, Ints
 
+MOST_EVIDENCE = 2.0  # each further maximum that is known counts as a doubtful direction, up to this many
 _ROUNDS = 6
 _EXPANDED = 5  # how many of the best maxima of a rugged search, or the estimate's, are searched from
 _MARGIN = 5.0  # and how far below the best they may lie
@@ -28,12 +27,7 @@ _LATER_EFFORT = 0.4  # of the first round's, in each later one
 _BUDGET = 6e8  # multiplications in one step of all the starts of a round; bounds the cost on large data
 _FEWEST_STARTS = 24
 _OVERHEAD = 100  # what a start costs for each row, and each k³, besides its matrix products
-_ROUGH, _ROUGH_STEPS = 1e-3, 6  # twice the steps on rugged ground
-_TOLERANCE, _MOST_STEPS = 1e-7, 60
-_RETURNED = 0.2  # a climb that ends this near its base, in every linear predictor, has found nothing
-_UNFINISHED = 2.0  # what a rough climb that ran out of steps may still gain
 _NEAR = 1.0  # a lower branch this near may rise to a free maximum that is not yet known
-_MOST_EVIDENCE = 2.0  # each further maximum that is known counts as a doubtful direction, up to this many
 _NOTEWORTHY = 8.0  # a free maximum this far below the best can still shape a limit or a test
 _SAME_VALUE, _SAME_PLACE = 1e-5, 0.05
 
@@ -43,6 +37,13 @@ class Rivals(NamedTuple):
 
     maxima: Maxima
     search: Ints
+    rugged: bool
+    """Whether the searches began with random starts."""
+
+    @property
+    def has_others(self) -> bool:
+        """Whether any search ended with more than the maximum that it began from."""
+        return bool(len(self.search) > self.search[-1] + 1)
 
     def best(self) -> Maxima:
         return self.maxima.take(np.unique(self.search, return_index=True)[1])
@@ -55,113 +56,84 @@ def rivals(
     effort: float = 1.0,
     hints: Floats | None = None,
     evidence: float = 0.0,
-) -> Rivals | None:
-    """Search from each member of `found`, under its own constraints. None if nothing else turns up.
+) -> Rivals:
+    """Search from each member of `found`, under its own constraints.
 
     `hints` are further starts: any number × members × k. `effort` scales the number of random starts, and
     `evidence` of other maxima counts toward them as so many doubtful directions.
     """
-    known, searches = found, np.arange(len(found.value))
-    bases, expanded = searches, np.ones(len(searches), bool)
-    for round_number in range(_ROUNDS):
-        held, share = of_members(constraints, searches[bases]), _LATER_EFFORT if round_number else 1.0
-        starts, origin, rugged = _starts(objective, known.take(bases), held, effort * share, evidence)
-        owners = searches[bases[origin]]
-        if hints is not None and not round_number:
-            starts = np.concatenate([starts, *hints])
-            owners = np.concatenate([owners, np.tile(searches, len(hints))])
-        if not len(starts):
+    count, searches = len(found.value), np.arange(len(found.value))
+    climbs = _climbs(objective, found, searches, constraints, effort, evidence)
+    if hints is not None:
+        climbs = climbs.with_starts(hints.reshape(-1, objective.rows.k), np.tile(searches, len(hints)))
+    known, expanded = Rivals(found, searches, climbs.rugged), np.ones(count, bool)
+    for round_number in range(1, _ROUNDS + 1):
+        if not len(climbs.starts):
             break
-        tried = np.bincount(owners, minlength=len(found.value))
-        new, owners = _climbed(objective, starts, owners, found, constraints, rugged)
-        if not len(owners):
+        margin = _NOTEWORTHY if constraints is None else _MARGIN if climbs.rugged else _NEAR
+        before = len(expanded)
+        known, expanded = _merged(known, expanded, *new_maxima(objective, climbs, found, constraints, margin))
+        if len(expanded) == before or round_number == _ROUNDS:
             break
-        count, known, searches = len(searches), joined([known, new]), np.concatenate([searches, owners])
-        expanded = np.concatenate([expanded, np.zeros(len(owners), bool)])
-        keep = _distinct(known, searches, expanded)
-        known, searches, expanded = known.take(keep), searches[keep], expanded[keep]
-        if len(keep) == count:
-            break
+        maxima, searches, _ = known
         leader = np.searchsorted(searches, searches)
-        rank, shortfall = np.arange(len(keep)) - leader, known.value[leader] - known.value
-        widely = rugged or constraints is None
+        rank, shortfall = np.arange(len(searches)) - leader, maxima.value[leader] - maxima.value
+        widely = climbs.rugged or constraints is None
         promising = (rank < (_EXPANDED if widely else 1)) & (shortfall < _MARGIN) & ~expanded
         if not promising.any():
             break
         # The searches share their branches, so the first one found sends out again those that tried little.
         if not evidence and constraints is not None:
+            tried = np.bincount(climbs.searches, minlength=count)
             promising |= (rank == 0) & (tried[searches] < _STARTS_PER_DIRECTION)
-        (bases,) = promising.nonzero()
-        expanded[bases] = True
-        evidence = min(evidence + len(searches) - len(found.value), _MOST_EVIDENCE)
-    return Rivals(known, searches) if len(searches) > len(found.value) else None
+        expanded |= promising
+        evidence = min(evidence + len(searches) - count, MOST_EVIDENCE)
+        bases = maxima.take(promising)
+        climbs = _climbs(objective, bases, searches[promising], constraints, effort * _LATER_EFFORT, evidence)
+    return known
 
 
-def evidence_of(objective: Objective, modes: Maxima) -> float:
-    """What the free maxima say of the profiles. A rugged table can have branches that no probe reaches."""
-    rugged = _rugged_beyond(objective.rows.k, None)
-    if objective.rows.n <= FEW_ROWS and any(d.directions[0] > rugged for d in doubts(objective, modes, None)):
-        return _MOST_EVIDENCE
-    return min(len(modes.value) - 1, _MOST_EVIDENCE)
-
-
-def _climbed(
+def _climbs(
     objective: Objective,
-    starts: Floats,
-    owners: Ints,
-    found: Maxima,
+    bases: Maxima,
+    searches: Ints,
     constraints: Floats | None,
-    rugged: bool,
-) -> tuple[Maxima, Ints]:
-    """Climb roughly from every start, and finish those that lead somewhere new and may end high."""
-    held, steps = of_members(constraints, owners), _ROUGH_STEPS * (2 if rugged else 1)
-    if held is not None:  # long moves magnify the rounding error in a covariance
-        starts = projected(starts, held, np.matvec(held, found.theta[owners]), np.eye(starts.shape[1]))
-    rough = maximize(objective, starts, held, tolerance=_ROUGH, steps=steps)
-    is_new = objective.rows.reach(rough.theta - found.theta[owners]) > _RETURNED
-    margin = _NOTEWORTHY if constraints is None else _MARGIN if rugged else _NEAR
-    hopeful = is_new & (
-        rough.value + np.where(rough.converged, 0, _UNFINISHED) > found.value[owners] - margin
-    )
-    if not np.count_nonzero(hopeful):
-        return rough, owners[:0]
-    owners = owners[hopeful]
-    held = of_members(constraints, owners)
-    new = maximize(objective, rough.theta[hopeful], held, tolerance=_TOLERANCE, steps=_MOST_STEPS)
-    return new.take(new.converged), owners[new.converged]
-
-
-def _starts(
-    objective: Objective, bases: Maxima, constraints: Floats | None, effort: float, evidence: float
-) -> tuple[Floats, Ints, bool]:
-    """Points to climb from, the base of each, and whether any base is on rugged ground."""
-    k, n = objective.rows.k, objective.rows.n
+    effort: float,
+    evidence: float,
+) -> Climbs:
+    """The starts that the doubts about each base call for."""
+    k, n, held = objective.rows.k, objective.rows.n, of_members(constraints, searches)
     affordable = max(_FEWEST_STARTS, _BUDGET / (n * k * k + _OVERHEAD * (n + k**3)))
-    starts, origins, rugged = [bases.theta[:0]], [np.zeros(0, np.intp)], False
-    for doubt in doubts(objective, bases, constraints):
+    rugged_beyond = max(_RUGGED, _RUGGED_SHARE * k) * (_SOONER if held is None else 1)
+    climbs = Climbs(bases.theta[:0], searches[:0], rugged=False)
+    for doubt in doubts(objective, bases, held):
         # Each batch has its share of the budget. Where that is under one start, the first batches get one.
-        most = int(affordable * len(doubt.members) / len(bases.value)) or int(len(origins) <= affordable)
+        most = int(affordable * len(doubt.members) / len(searches)) or int(len(climbs.starts) < affordable)
         if not most:
             break
-        theta, value = bases.theta[doubt.members], bases.value[doubt.members]
+        theta, value, search = bases.theta[doubt.members], bases.value[doubt.members], searches[doubt.members]
         probes = lines(objective, doubt, most)
         if len(probes.origin):
             points, origin = suspect_points(objective, theta, value, probes)
-            starts.append(points[:most])
-            origins.append(doubt.members[origin[:most]])
-        excess = doubt.directions + evidence - _rugged_beyond(k, constraints)
+            climbs = climbs.with_starts(points[:most], search[origin[:most]])
+        excess = doubt.directions + evidence - rugged_beyond
         if excess[0] > 0:
             wanted = np.maximum(excess, 0) * effort * _STARTS_PER_DIRECTION
             counts = np.ceil(wanted * min(1, most / wanted.sum())).astype(np.intp)
-            origin, rugged = np.arange(len(counts)).repeat(counts)[:most], True
-            moves = random_moves(objective, doubt, theta, of_members(constraints, doubt.members), origin)
-            starts.append(theta[origin] + moves)
-            origins.append(doubt.members[origin])
-    return np.concatenate(starts), np.concatenate(origins), rugged
+            origin = np.arange(len(counts)).repeat(counts)[:most]
+            moves = random_moves(objective, doubt, theta, of_members(held, doubt.members), origin)
+            climbs = climbs.with_starts(theta[origin] + moves, search[origin])._replace(rugged=True)
+    return climbs
 
 
-def _rugged_beyond(k: int, constraints: Floats | None) -> float:
-    return max(_RUGGED, _RUGGED_SHARE * k) * (_SOONER if constraints is None else 1)
+def _merged(known: Rivals, expanded: Flags, new: Maxima, searches: Ints) -> tuple[Rivals, Flags]:
+    """Also which of them have been searched from."""
+    if not len(searches):
+        return known, expanded
+    expanded = np.concatenate([expanded, np.zeros(len(searches), bool)])
+    maxima, searches = joined([known.maxima, new]), np.concatenate([known.search, searches])
+    keep = _distinct(maxima, searches, expanded)
+    return Rivals(maxima.take(keep), searches[keep], known.rugged), expanded[keep]
 
 
 def _distinct(found: Maxima, search: Ints, preferred: Flags) -> Ints:

@@ -50,10 +50,15 @@ def test_a_forced_search_finds_nothing_more(kind, seed):
         ("sparse_table", 30884),
         ("sparse_table", 40304),
         ("sparse_table", 110198),
+        ("sparse_table", 110541),
         ("sparse_table", 500715),
+        ("uneven_counts", 100013),
+        ("uneven_counts", 100039),
+        ("uneven_counts", 100048),
         ("overlapping", 100013),
         ("overlapping", 100103),
         ("laboratory", 100263),
+        ("laboratory", 110122),
     ],
 )
 def test_branches_that_are_all_but_level_or_one_of_many_or_far_away(kind, seed):
