@@ -57,8 +57,7 @@ class BinomialFit(FirthFit):
     def unbounded(self, contrasts: Floats) -> Flags:
         """For each contrast, whether maximum likelihood can send it to −∞, and whether to +∞."""
         with self._working(None, 1):
-            slopes = self._cone().slopes(contrasts)
-            signs = np.array([self._cone().sign(slope) if slope.any() else np.nan for slope in slopes])
+            signs = self._cone().signs(contrasts)
         return np.column_stack([signs <= 0, signs >= 0])
 
     def _cone(self) -> Cone:

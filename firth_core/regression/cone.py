@@ -48,16 +48,21 @@ class Cone(NamedTuple):
         units: Floats = slopes / np.sqrt(np.where(moves, squares, np.inf))[:, None]
         return units
 
-    def sign(self, slope: Floats) -> int:
-        """The infinity that a combination with this slope runs to, or 0 if it can run to either."""
-        sign = 1 if slope @ self.inside > 0 else -1
-        advance(len(self.rows))
-        return sign if _is_mixture(self.rows, sign * slope) else 0
+    def signs(self, contrasts: Floats) -> Floats:
+        """The infinity that each combination runs to: 0 if it can run to either, and NaN if it is finite."""
+        slopes = self.slopes(contrasts)
+        signs = np.where(slopes.any(axis=1), np.copysign(1.0, slopes @ self.inside), np.nan)
+        for i in np.flatnonzero(slopes.any(axis=1)):
+            advance(len(self.rows))
+            if signs[i] and (falling := _falling_direction(self.rows, signs[i] * slopes[i])) is not None:
+                signs[signs * (slopes @ falling) < -_CLEAR_MARGIN] = 0.0  # it is a proof for others too
+                signs[i] = 0.0
+        return signs
 
-    def signs(self) -> dict[int, int]:
+    def diverging(self) -> dict[int, int]:
         """The sign of each term that diverges."""
-        slopes = self.slopes(np.eye(len(self.to_coef)))
-        return {int(term): self.sign(slopes[term]) for term in np.flatnonzero(slopes.any(axis=1))}
+        signs = self.signs(np.eye(len(self.to_coef)))
+        return {int(term): int(signs[term]) for term in np.flatnonzero(~np.isnan(signs))}
 
     def is_open(self, slope: Floats, held: Floats) -> bool:
         """Whether a combination can run to either infinity with no move along any row of `held`."""
@@ -66,7 +71,7 @@ class Cone(NamedTuple):
         if np.linalg.norm(slope) < _TIE:
             return False
         rows = rows[np.vecdot(rows, rows) > _TIE**2]  # what is left of a held row is rounding error
-        return not (_is_mixture(rows, slope) or _is_mixture(rows, -slope))
+        return all(_falling_direction(rows, side * slope) is not None for side in (1, -1))
 
 
 def recession_cone(rows: Floats, to_coef: Floats, overlapping: Flags, outcomes: Flags) -> Cone:
@@ -169,33 +174,38 @@ def _most_separating(rows: Floats) -> Floats:
     raise _undecided()
 
 
-def _is_mixture(rows: Floats, target: Floats) -> bool:
-    """Whether `target` is a non-negative mixture of the rows, and so never falls in their cone (Farkas)."""
+def _falling_direction(rows: Floats, target: Floats) -> Floats | None:
+    """A direction in the rows' cone along which `target` falls, of about unit length.
+
+    There is none if `target` is a non-negative mixture of the rows (Farkas).
+    """
     along = rows @ target
     beside = rows - along[:, None] * (target / (target @ target))
     if np.count_nonzero((along > _TIE) & (np.vecdot(beside, beside) <= np.square(_TIE * along))):
-        return True  # it is one of them, as a level with one outcome is
+        return None  # it is one of them, as a level with one outcome is
     if len(target) == 1:
-        return False
+        return -target
     if rows.shape[0] == rows.shape[1] and np.linalg.cond(rows) < 1e6:
         # As in every 2×2 table, which so never waits for the import.
-        return bool(np.linalg.solve(rows.T, target).min() > -10 * _TIE)
+        edges = np.asarray(np.linalg.inv(rows).T, float)
+        steepest: Floats = edges[(edges @ target).argmin()]
+        return None if steepest @ target > -10 * _TIE else steepest / np.linalg.norm(steepest)
 
     from scipy.optimize import linprog, nnls
 
     # With rows that nearly repeat, nnls can stop early or misreport its residual. So it must bring a proof:
-    # either the mixture, or a direction in the cone along which the target falls.
+    # either the mixture, or the direction.
     with suppress(RuntimeError):
-        residual = nnls(rows.T, target, maxiter=100 * len(target))[0] @ rows - target
+        residual: Floats = nnls(rows.T, target, maxiter=100 * len(target))[0] @ rows - target
         length = float(np.linalg.norm(residual))
         if length < 10 * _TIE:
-            return True
+            return None
         if (rows @ residual).min() > -_TIE * length and target @ residual < 0:
-            return False
+            return residual / length
     lowest = linprog(target, A_ub=-rows, b_ub=np.zeros(len(rows)), bounds=(-1, 1))
     if lowest.fun is None:
         raise _undecided()
-    return bool(lowest.fun > -_PROGRAM_TOLERANCE)
+    return None if lowest.fun > -_PROGRAM_TOLERANCE else np.asarray(lowest.x)
 
 
 def _undecided() -> FirthError:

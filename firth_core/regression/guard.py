@@ -45,13 +45,10 @@ def guard_of(
         return guard
     to_coef = contrasts @ estimate.to_coef
     z_scores = to_coef @ estimate.theta / standard_errors(to_coef, estimate.covariance)
-    slopes = cone.slopes(contrasts)
-    for i in np.flatnonzero(slopes.any(axis=1)):
-        sign = cone.sign(slopes[i])
-        if not sign:
-            guard.uninformed[i] = is_uninformed(contrasts[i])
-        elif sign * z_scores[i] < _AT_ZERO:
-            guard.opened[i] = sign
+    signs = cone.signs(contrasts)
+    np.copyto(guard.opened, signs, where=signs * z_scores < _AT_ZERO)
+    for i in np.flatnonzero(signs == 0):
+        guard.uninformed[i] = is_uninformed(contrasts[i])
     return guard
 
 
@@ -85,6 +82,8 @@ def compares_groups_with_one_outcome(problem: Problem, cone: Cone, contrast: Flo
         return False
     lowest, highest = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
     is_indicator = ((columns == lowest) | (columns == highest)).all(axis=1)
+    if not contrast[is_indicator].any():
+        return False
     measurements = cone.slopes(np.eye(len(columns))[~is_indicator])
     has_event = problem.signs[cone.predicted] < 0
     return any(

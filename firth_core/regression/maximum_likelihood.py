@@ -46,7 +46,7 @@ class MaximumLikelihood:
 
 def maximum_likelihood(limit: Limit, cone: Cone, path: IterationPath) -> MaximumLikelihood:
     coef, se, loglik = limit
-    for term, sign in cone.signs().items():
+    for term, sign in cone.diverging().items():
         coef[term], se[term] = sign * np.inf if sign else np.nan, np.inf
     index = path.coef.columns
     return MaximumLikelihood(pd.Series(coef, index), pd.Series(se, index), loglik, path)

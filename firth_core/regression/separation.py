@@ -43,7 +43,7 @@ def detect_separation(X: Numbers, y: Numbers, weights: Numbers = None) -> Separa
 def described(problem: Problem, cone: Cone) -> Separation:
     return Separation(
         separation_kind(cone),
-        {problem.terms[term]: sign for term, sign in cone.signs().items()},
+        {problem.terms[term]: sign for term, sign in cone.diverging().items()},
         problem.on_callers_rows(cone.predicted),
     )
 

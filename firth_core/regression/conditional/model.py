@@ -38,7 +38,7 @@ class ConditionalFit(FirthFit):
     def separation(self, *, progress: Progress | None = None) -> Separation:
         with self._working(progress, 1):
             cone, source = self._cone(), self._sets.source
-            infinite = {self.terms[term]: sign for term, sign in cone.signs().items()}
+            infinite = {self.terms[term]: sign for term, sign in cone.diverging().items()}
             return Separation(separation_kind(cone), infinite, cone.predicted[source] & (source >= 0))
 
     def flic(self, *_: Any, **__: Any) -> NoReturn:
