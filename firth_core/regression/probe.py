@@ -34,7 +34,7 @@ _RELEASE = 2.5  # standard errors
 _STOPS = np.array([0.25, 0.5, 1.0])[:, None, None]
 # At twice the distance, a parabola has fallen 4 times as far, and any concave function at least twice.
 _SUSPECT_FALL, _SUSPECT_FALL_IN_TABLES = 2.5, 2.7
-_SLIGHT = 0.5  # where other rows take over at so little loss, a rival may be near whatever the line's shape
+_SLIGHT = 0.75  # where other rows take over at so little loss, a rival may be near whatever the line's shape
 _LEVEL = 0.02  # and a line that has lost so little at its first stop may hide a dip before it
 _LOW_RIDGE = 2.0
 _HOPELESS = 12.0  # a loss of log-likelihood that no climb will make good

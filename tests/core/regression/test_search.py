@@ -57,6 +57,7 @@ def test_a_forced_search_finds_nothing_more(kind, seed):
         ("uneven_counts", 100048),
         ("overlapping", 100013),
         ("overlapping", 100103),
+        ("overlapping", 110420),
         ("laboratory", 100263),
         ("laboratory", 110122),
     ],
