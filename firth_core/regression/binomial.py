@@ -48,6 +48,13 @@ class Binomial(Objective):
             return self
         return Binomial(Rows(self.rows.columns, self.rows.totals[members]), self.events[members])
 
+    def augmented(self, columns: Floats, events: Floats, totals: Floats) -> "Binomial":
+        """With rows of pseudo-data, which have no offset."""
+        data = self.rows
+        offset = None if data.offset is None else np.append(data.offset, np.zeros(len(totals)))
+        rows = Rows(np.hstack([data.columns, columns]), np.append(data.totals, totals), offset)
+        return Binomial(rows, np.append(self.events, events), self)
+
     def linear_part(self, theta: Floats) -> Floats:
         """Σ events · η."""
         total: Floats = np.vecdot(theta, self.event_sums)

@@ -21,8 +21,8 @@ def draw_coefficients(columns: Floats, y: Flags, random: np.random.Generator, la
     k, n = columns.shape
     weights = random.exponential(size=n)
     prior = np.maximum(random.gamma(0.5, size=(2, k - 1)), _LEAST_WEIGHT)
-    rows = Rows(np.hstack([columns, np.eye(k)[:, 1:]]), np.append(weights, prior.sum(axis=0)))
-    objective = Binomial(rows, np.append(weights * y, prior[0]))
+    data = Binomial(Rows(columns, weights), weights * y)
+    objective = data.augmented(np.eye(k)[:, 1:], prior[0], prior.sum(axis=0))
     with np.errstate(all="ignore"):
         found = maximize(objective, np.zeros((1, k)) if last is None else last[None], tolerance=_TOLERANCE)
     theta: Floats = found.checked().theta[0]

@@ -26,7 +26,7 @@ from firth_core.regression.matrices import (
     nudged,
 )
 from firth_core.regression.objective import CONCAVE_VARIANCE, Evaluation, Objective, RowState
-from firth_core.regression.rows import CACHE_SIZED, LARGEST_KEPT, Rows
+from firth_core.regression.rows import CACHE_SIZED, LARGEST_KEPT, Rows, row_maxima
 from firth_core.regression.stack import batch_size
 from firth_core.types import Floats, Ints
 
@@ -73,13 +73,13 @@ class Firth(Objective):
         for i, rows in enumerate(self.rows.blocks(members)):
             risk, weights = kept[i] if kept else row_terms(rows, theta)[1:]
             variances = rows.products.quadratic(covariance)
-            largest = _largest(largest, variances)
+            largest = row_maxima(largest, variances)
             leverages, below_half = weights * variances, 0.5 - risk
             gradient = gradient + rows.products.sums(leverages * below_half - risk * rows.totals)
             if hessian:
                 hessian.add(rows, weights, leverages, below_half)
             elif anchor:
-                drift = _largest(drift, np.abs(variances - anchor.variances[:, rows.span]))
+                drift = row_maxima(drift, np.abs(variances - anchor.variances[:, rows.span]))
             elif rows.sparse or largest.max() > CONCAVE_VARIANCE:
                 curvature = curvature + pseudo_information(rows, weights, leverages)
         assert largest is not None
@@ -160,10 +160,9 @@ class Firth(Objective):
 
     def _ill_conditioned(self, information: Floats, covariance: Floats) -> list[Ints]:
         """The members whose inverse has lost too many digits, in batches that fit in memory."""
-        diagonals = information.diagonal(0, 1, 2), covariance.diagonal(0, 1, 2)
-        if abs(np.vdot(*diagonals)) < _ILL_CONDITIONED:
+        if np.vdot(information, information) * np.vdot(covariance, covariance) < _ILL_CONDITIONED**2:
             return []
-        inflation = np.abs(np.multiply(*diagonals))
+        inflation = np.abs(information.diagonal(0, 1, 2) * covariance.diagonal(0, 1, 2))
         (shaky,) = np.nonzero(~(inflation.max(axis=1) < _ILL_CONDITIONED))
         size = max(1, LARGEST_KEPT // self.rows.columns.size)
         return [shaky[first : first + size] for first in range(0, len(shaky), size)]
@@ -184,11 +183,6 @@ class Firth(Objective):
         gradient = likelihood.event_sums + (leverages * (0.5 - risk) - risk * rows.totals) @ rows.columns.T
         curvature = nudged(rows.gram(weights * (1 + leverages / rows.totals)))
         return value, gradient, curvature, (leverages / weights).max(axis=1)
-
-
-def _largest(so_far: Floats | None, block: Floats) -> Floats:
-    largest: Floats = np.maximum.reduce(block, axis=1)
-    return largest if so_far is None else np.maximum(so_far, largest)
 
 
 def _stacked(parts: list[Evaluation]) -> Evaluation:

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from firth_core.regression.binomial import Binomial
 from firth_core.regression.estimate import Estimate, estimate, global_maximum, local_maximum
 from firth_core.regression.firth import Firth
 from firth_core.regression.levels import Levels
 from firth_core.regression.matrices import solve
 from firth_core.regression.problem import Problem
-from firth_core.regression.rows import Rows
 from firth_core.types import Floats
 
 _BADLY_SCALED = 2e4  # max s times the events: roughly the condition number of the information
@@ -39,15 +37,8 @@ def log_f_estimate(problem: Problem, m: float) -> tuple[Problem, Estimate]:
     Greenland and Mansournia (2015). In extreme units such a row outweighs all the data, so it gets an axis.
     """
     problem = problem.rotated(np.linalg.svd(problem.to_coef[1:].T)[0])
-    data, slopes = problem.likelihood.rows, len(problem.terms) - 1
-    rows = Rows(
-        np.hstack([data.columns, problem.to_coef[1:].T]),
-        np.append(data.totals, np.full(slopes, m)),
-        None if data.offset is None else np.append(data.offset, np.zeros(slopes)),
-    )
-    objective = Binomial(
-        rows, np.append(problem.likelihood.events, np.full(slopes, m / 2)), problem.likelihood
-    )
+    totals = np.full(len(problem.terms) - 1, m)
+    objective = problem.likelihood.augmented(problem.to_coef[1:].T, totals / 2, totals)
     return problem, estimate(objective, problem.to_coef, problem.intercept_only())
 
 

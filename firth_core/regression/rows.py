@@ -15,6 +15,12 @@ CACHE_SIZED = 2**15
 _SHORTEST_BLOCK = 256
 
 
+def row_maxima(so_far: Floats | None, block: Floats) -> Floats:
+    """Each member's largest entry in this block of rows and those before it."""
+    largest: Floats = np.maximum.reduce(block, axis=1)
+    return largest if so_far is None else np.maximum(so_far, largest)
+
+
 class Rows:
     """Consecutive rows of a design, held as `columns` (terms × rows), with their counts and offset.
 
@@ -64,8 +70,10 @@ class Rows:
 
     def reach(self, step: Floats) -> Floats:
         """The most that each step changes any linear predictor."""
-        moves = (np.abs(rows.products.linear(step)) for rows in self.blocks(len(step)))
-        farthest: Floats = reduce(np.maximum, (np.maximum.reduce(block, axis=1) for block in moves))
+        farthest = None
+        for rows in self.blocks(len(step)):
+            farthest = row_maxima(farthest, np.abs(rows.products.linear(step)))
+        assert farthest is not None
         return farthest
 
     def overreach(self, theta: Floats, step: Floats) -> Floats:
@@ -78,7 +86,7 @@ class Rows:
             eta, moves = rows.predictor(theta), step @ rows.columns
             inward = np.maximum(np.abs(eta) - rows.boundary, SAFE_REACH)
             allowed = np.where(moves * eta < 0, inward, np.abs(eta) + SAFE_REACH)
-            worst = np.maximum(worst, np.maximum.reduce(np.abs(moves) / allowed, axis=1))
+            worst = row_maxima(worst, np.abs(moves) / allowed)
         return worst
 
     def _blocks(self, size: int) -> Iterator["Rows"]:
