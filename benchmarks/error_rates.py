@@ -44,18 +44,22 @@ def table_errors(exposed, unexposed, risk, odds_ratio):
     return [chance[(truth < low) | (truth > high)].sum() for low, high in (of(*cells) for of in intervals)]
 
 
-def adjusted_errors(n, rare, risk, repeats):
-    """By simulation: a rare level with no effect, beside age and sex, which have one."""
-    random, rejected = np.random.default_rng([n, rare]), np.zeros(2)
+def adjusted_errors(n, rare, risk, odds_ratio, repeats):
+    """By simulation, for a rare level beside age and sex: the textbook, the guard, log-F(1, 1), a contrast."""
+    random, effect, wrong = np.random.default_rng([n, rare]), np.log(odds_ratio), np.zeros(4)
+
+    def misses(row, truth):
+        return row["p_value"] <= 0.05 if truth == 0 else truth < row["ci_lower"] or truth > row["ci_upper"]
+
     for _ in range(repeats):
         X = np.c_[np.arange(n) < rare, random.normal(60, 12, n).round(), random.random(n) < 0.5]
-        y = random.random(n) < expit(logit(risk) + 0.04 * (X[:, 1] - 60) + 0.5 * (X[:, 2] - 0.5))
+        y = random.random(n) < expit(logit(risk) + (X - [0, 60, 0.5]) @ [effect, 0.04, 0.5])
         if y.any():
-            model = fc.fit(X, y)
-            rejected += [
-                model.summary(terms="x1", guard=on)["p_value"].item() <= 0.05 for on in (False, True)
-            ]
-    return rejected / repeats
+            firth, log_f = fc.fit(X, y), fc.fit(X, y, log_f=1)
+            methods = (firth, False), (firth, True), (log_f, True)
+            wrong[:3] += [misses(fit.summary(terms="x1", guard=on).iloc[0], effect) for fit, on in methods]
+            wrong[3] += misses(firth.contrast({"x1": 1, "x3": -1}), effect - 0.5)
+    return wrong / repeats
 
 
 def main():
@@ -66,10 +70,13 @@ def main():
     for name, ratios in {"type I error": [1], "failure to cover": [0.2, 5, 20]}.items():
         rates = 100 * np.array([table_errors(*design, ratio) for design in DESIGNS for ratio in ratios])
         print(f"  {name}: worst {rates.max(axis=0).round(1)}%, mean {rates.mean(axis=0).round(1)}%")
-    print(f"Type I error of a rare level in an adjusted model, {repeats:,} simulated studies each")
-    for n, rare, risk in ADJUSTED:
-        rates = 100 * adjusted_errors(n, rare, risk, repeats)
-        print(f"  {rare} of {n:,} subjects, risk {risk:.1%}: {rates.round(1)}%")
+    print(f"A rare level in an adjusted model, {repeats:,} simulated studies each")
+    print("Textbook, guarded, log-F(1, 1), and its contrast with sex")
+    for ratio, (n, rare, risk) in product([1, 5], ADJUSTED):
+        rates = 100 * adjusted_errors(n, rare, risk, ratio, repeats)
+        print(
+            f"  odds ratio {ratio}, {rare} of {n:,} subjects, risk {risk:.1%}: {rates.round(1)}%", flush=True
+        )
 
 
 if __name__ == "__main__":
