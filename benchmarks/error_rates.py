@@ -45,7 +45,7 @@ def table_errors(exposed, unexposed, risk, odds_ratio):
 
 
 def adjusted_errors(n, rare, risk, odds_ratio, repeats):
-    """By simulation, for a rare level beside age and sex: the textbook, the guard, log-F(1, 1), a contrast."""
+    """For a rare level beside age and sex: the textbook, the guard, log-F(1, 1) and a contrast."""
     random, effect, wrong = np.random.default_rng([n, rare]), np.log(odds_ratio), np.zeros(4)
 
     def misses(row, truth):

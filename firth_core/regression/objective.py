@@ -54,6 +54,8 @@ class Objective(ABC):
         self._unpenalized = unpenalized
         self.patience = min(max(_FEWEST_STEPS, rows.k), _MOST_STEPS)
         """After this many steps, slow members get the exact Hessian at any price."""
+        self.cost = 1.0
+        """Of an evaluation, as a multiple of Firth's on the same rows. It rations the search's starts."""
 
     @abstractmethod
     def evaluate(self, theta: Floats, exact: bool = False) -> Evaluation:
@@ -87,6 +89,10 @@ class Objective(ABC):
         variances = self.rows.quadratic(covariance)
         weights = np.ones_like(variances) * self.rows.k / variances.sum(axis=1, keepdims=True)
         return RowState(covariance, weights, variances)
+
+    def sides(self, predictors: Floats) -> Floats:
+        """The way, −1 or +1, in which each row's linear predictor moves to lose its weight."""
+        return np.sign(predictors)
 
     def harmless_variances(self, weights: Floats, predictors: Floats) -> Floats | float:
         """The part of each row's variance that can hide no other maximum. This only saves time."""

@@ -34,10 +34,10 @@ _RELEASE = 2.5  # standard errors
 _STOPS = np.array([0.25, 0.5, 1.0])[:, None, None]
 # At twice the distance, a parabola has fallen 4 times as far, and any concave function at least twice.
 _SUSPECT_FALL, _SUSPECT_FALL_IN_TABLES = 2.5, 2.7
-_SLIGHT = 0.75  # where other rows take over at so little loss, a rival may be near whatever the line's shape
-_LEVEL = 0.02  # and a line that has lost so little at its first stop may hide a dip before it
+_SLIGHT_LOSS = 0.75  # where other rows take over so cheaply, a rival may be near whatever the line's shape
+_LEVEL_LOSS = 0.02  # and a line that has lost so little at its first stop may hide a dip before it
 _LOW_RIDGE = 2.0
-_HOPELESS = 12.0  # a loss of log-likelihood that no climb will make good
+_HOPELESS_LOSS = 12.0  # of log-likelihood, which no climb will make good
 
 
 class Doubt(NamedTuple):
@@ -101,49 +101,50 @@ class Lines(NamedTuple):
 def lines(objective: Objective, doubt: Doubt, most_levers: int) -> Lines:
     """Along each lever, both ways, to where other rows take over the information."""
     rows = objective.rows
-    origin, pivots = (_every_row if rows.n <= FEW_ROWS else _independent_rows)(
-        rows.columns, doubt, most_levers
-    )
+    choose = _every_row if rows.n <= FEW_ROWS else _independent_rows
+    origin, pivots = choose(rows.columns, doubt, most_levers)
     z = rows.columns.T[pivots]
     levers = np.matvec(doubt.covariance[origin], z)
     levers /= np.vecdot(levers, z)[:, None]  # each raises its own row's linear predictor by 1
     levers, origin = np.concatenate([levers, -levers]), np.concatenate([origin, origin])
-    approach = (levers @ rows.columns) * -np.sign(doubt.predictors)[origin]
-
+    approach = (levers @ rows.columns) * -objective.sides(doubt.predictors)[origin]
     # A light row takes over when it expects half an event.
-    nearness = 1 / np.maximum(np.abs(doubt.predictors) - rows.boundary, _NEAREST)
-    arrival = 1 / np.maximum((approach * nearness[origin]).max(axis=1), 1e-300)
-    # Or the rows that stay take over together, within a few of their own standard errors.
-    information = np.square(approach) * doubt.weights[origin]
-    staying, total = np.vecdot(information, approach > -_LEAVING), information.sum(axis=1)
-    error = staying**-0.5
-    is_exchange = (arrival > 1.1 * _NEAREST) | (staying < _MOSTLY * total)  # not just the same rows nearer
-    arrives = is_exchange & (arrival < _FARTHEST_ARRIVAL * error)
-    releases = (2 * staying < total) & (_RELEASE * error < np.minimum(arrival, 1e10))
-    (chosen,) = np.concatenate([arrives, releases]).nonzero()
-    lengths, lever = np.concatenate([arrival, _RELEASE * error])[chosen], chosen % len(levers)
+    gaps = np.maximum(np.abs(doubt.predictors) - rows.boundary, _NEAREST)
+    lengths, lever = _takeovers(approach, (1 / gaps)[origin], doubt.weights[origin])
     return Lines(origin[lever], levers[lever] * lengths[:, None])
 
 
+def _takeovers(approach: Floats, inverse_gaps: Floats, weights: Floats) -> tuple[Floats, Ints]:
+    """How far to follow which levers, from the speed at which each brings each row toward the boundary."""
+    arrival = 1 / np.maximum((approach * inverse_gaps).max(axis=1), 1e-300)
+    # Or the rows that stay take over together, within a few of their own standard errors.
+    information = np.square(approach) * weights
+    staying, total = np.vecdot(information, approach > -_LEAVING), information.sum(axis=1)
+    standard_error = staying**-0.5
+    release = _RELEASE * standard_error
+    is_exchange = (arrival > 1.1 * _NEAREST) | (staying < _MOSTLY * total)  # not just the same rows nearer
+    arrives = is_exchange & (arrival < _FARTHEST_ARRIVAL * standard_error)
+    releases = (2 * staying < total) & (release < np.minimum(arrival, 1e10))
+    (chosen,) = np.concatenate([arrives, releases]).nonzero()
+    return np.concatenate([arrival, release])[chosen], chosen % len(approach)
+
+
 def suspect_points(objective: Objective, theta: Floats, value: Floats, lines: Lines) -> tuple[Floats, Ints]:
-    """A point to climb from on each line that falls away too slowly, and the origins of those lines."""
+    """Points to climb from on the lines that fall away too slowly, and the origins of those lines."""
     points = theta[lines.origin] + _STOPS * lines.moves
-    losses = value[lines.origin] - objective.value(points.reshape(-1, theta.shape[1])).reshape(
-        len(_STOPS), -1
-    )
+    values = objective.value(points.reshape(-1, theta.shape[1])).reshape(len(_STOPS), -1)
+    losses = value[lines.origin] - values
     near, far = losses[:-1], losses[1:]
     fall = _SUSPECT_FALL_IN_TABLES if objective.rows.n <= FEW_ROWS else _SUSPECT_FALL
-    suspect = ((far < fall * near) | (near < 0)) & (far < _HOPELESS)
-    suspect[-1] |= far[-1] < _SLIGHT
-    suspect[0] |= near[0] < _LEVEL
-    (chosen,) = np.nonzero(suspect.any(axis=0))
-    stop = len(suspect) - suspect[::-1].argmax(axis=0)  # the farthest
+    suspect = ((far < fall * near) | (near < 0)) & (far < _HOPELESS_LOSS)
+    suspect[1] |= far[1] < _SLIGHT_LOSS
+    chosen = np.concatenate([near[:1] < _LEVEL_LOSS, (far < near) & (far < _HOPELESS_LOSS)])  # beyond a dip
+    chosen[2] |= suspect[1]
+    chosen[1] |= (suspect[0] | chosen[0]) & ~suspect[1]
     # A line that flattens out but still falls may cross its low ridge only beyond its end.
-    (longer,) = np.nonzero(
-        (near[-1] < far[-1]) & (far[-1] < np.minimum(_SUSPECT_FALL * near[-1], _LOW_RIDGE))
-    )
-    beyond = points[-1, longer] + lines.moves[longer]
-    return np.concatenate([points[stop[chosen], chosen], beyond]), lines.origin[np.append(chosen, longer)]
+    flattens = (near[-1] < far[-1]) & (far[-1] < np.minimum(_SUSPECT_FALL * near[-1], _LOW_RIDGE))
+    starts = np.concatenate([points[chosen], (points[-1] + lines.moves)[flattens]])
+    return starts, lines.origin[np.append(chosen.nonzero()[1], flattens.nonzero())]
 
 
 def _every_row(columns: Floats, doubt: Doubt, most: int) -> tuple[Ints, Ints]:

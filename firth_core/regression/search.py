@@ -103,7 +103,7 @@ def _climbs(
 ) -> Climbs:
     """The starts that the doubts about each base call for."""
     k, n, held = objective.rows.k, objective.rows.n, of_members(constraints, searches)
-    affordable = max(_FEWEST_STARTS, _BUDGET / (n * k * k + _OVERHEAD * (n + k**3)))
+    affordable = max(_FEWEST_STARTS, _BUDGET / objective.cost / (n * k * k + _OVERHEAD * (n + k**3)))
     rugged_beyond = max(_RUGGED, _RUGGED_SHARE * k) * (_SOONER if held is None else 1)
     climbs = Climbs(bases.theta[:0], searches[:0], rugged=False)
     for doubt in doubts(objective, bases, held):

@@ -11,7 +11,7 @@ from firth_core.regression import levels, probe, search
 TOLERANCE = 1e-4
 
 
-def summary(*arrays):
+def summary(*arrays, **design):
     with (
         patch.multiple(
             probe, CONCAVE_VARIANCE=0.0, _LARGE_VARIANCE=0.0, _MOVABLE_VARIANCE=0.0, _SLIGHT_EXCESS=0.0
@@ -19,7 +19,7 @@ def summary(*arrays):
         patch.multiple(search, _RUGGED=0.0, _RUGGED_SHARE=0.0, _STARTS_PER_DIRECTION=15),
         patch.object(levels, "FEW_ROWS", np.inf),
     ):
-        model = fc.fit(*arrays)
+        model = fc.fit(*arrays, **design)
         return model.penalized_loglik, model.summary(guard=False)
 
 

@@ -22,6 +22,7 @@ MOST_FREQUENCIES = 20
 # By Bennett's inequality, the number of cases is this far from its mean with a chance under 10⁻¹².
 _TAIL_DEVIATIONS, _TAIL_MARGIN = 7.6, 9.0
 _SATURATED = 300.0
+_ROW_COST = 70
 _NEAR_ENOUGH = 0.05  # the result does not depend on the intercept, only its rounding error does
 
 Complex = NDArray[np.complex128]
@@ -36,6 +37,19 @@ class Block(NamedTuple):
     controls: Floats
     offset: Floats
     weighted: bool
+
+    @property
+    def size(self) -> int:
+        """Of the largest array that one member needs."""
+        return self.cases.size * min(self.cases.shape[1], MOST_FREQUENCIES)
+
+    @property
+    def cost(self) -> int:
+        """About how many binomial rows take as long."""
+        return _ROW_COST * self.cases.size
+
+    def cumulants(self, theta: Floats, skewness: bool) -> "tuple[Cumulants, Skewness | None]":
+        return _cumulants(self, theta, skewness)
 
 
 class Cumulants(NamedTuple):
@@ -77,7 +91,7 @@ def frequencies_needed(cases: Floats, controls: Floats) -> Floats:
     return needed
 
 
-def cumulants(block: Block, theta: Floats, skewness: bool) -> tuple[Cumulants, Skewness | None]:
+def _cumulants(block: Block, theta: Floats, skewness: bool) -> tuple[Cumulants, Skewness | None]:
     (members, k), totals = theta.shape, block.cases + block.controls
     design = block.design.reshape(-1, k)
     eta = _with_intercepts(block, (theta @ design.T).reshape(members, *totals.shape) + block.offset)

@@ -4,24 +4,27 @@ import numpy as np
 
 from firth_core.progress import advance
 from firth_core.regression.binomial import Binomial
-from firth_core.regression.conditional.cumulants import MOST_FREQUENCIES, Block, Skewness, cumulants
+from firth_core.regression.conditional.cumulants import Block, Skewness
+from firth_core.regression.conditional.one_case import Deviations, OneCaseSets
 from firth_core.regression.firth import Firth
-from firth_core.regression.matrices import invert
+from firth_core.regression.matrices import factorized
 from firth_core.regression.objective import Evaluation, Objective, RowState
 from firth_core.regression.rows import CACHE_SIZED, Rows
-from firth_core.types import Floats
+from firth_core.types import Flags, Floats
 
 _CHEAP_DIFFERENCES = 2_000  # members times rows times terms, up to which a step saved repays them
 _DIFFERENCE = 1e-5  # standard errors
 _LONGEST_DIFFERENCE = 1e-3  # in any log odds
+_LEAST_INFORMATION = 1e-13  # in any direction, as a share of the most
 
 
 class Conditional(Objective):
     def __init__(self, blocks: tuple[Block, ...], pairs: Binomial) -> None:
         super().__init__(pairs.rows)
-        self.pairs, self._blocks = pairs, blocks
-        widest = max(block.cases.size * min(block.cases.shape[1], MOST_FREQUENCIES) for block in blocks)
-        self.members_at_once = max(1, CACHE_SIZED // widest)
+        self.pairs = pairs
+        self._blocks = [OneCaseSets(b) if b.cases.sum() == len(b.cases) else b for b in blocks]
+        self.cost = max(1.0, sum(block.cost for block in self._blocks) / self.rows.n)
+        self.members_at_once = max(1, 2 * CACHE_SIZED // max(block.size for block in self._blocks))
 
     def evaluate(self, theta: Floats, exact: bool = False) -> Evaluation:
         parts = [self.summed(part, skewness=False)[:3] for part in self.batches(theta)]
@@ -34,8 +37,10 @@ class Conditional(Objective):
             for first in range(0, len(theta), self.members_at_once)
         ]
 
-    def summed(self, theta: Floats, skewness: bool) -> tuple[Floats, Floats, Floats, list[Skewness]]:
-        found, skews = zip(*(cumulants(block, theta, skewness) for block in self._blocks), strict=True)
+    def summed(
+        self, theta: Floats, skewness: bool
+    ) -> tuple[Floats, Floats, Floats, list[Skewness | Deviations]]:
+        found, skews = zip(*(block.cumulants(theta, skewness) for block in self._blocks), strict=True)
         advance(len(theta) * self.rows.n)
         value, score, information = (np.sum(parts, axis=0) for parts in zip(*found, strict=True))
         return value, score, information, list(skews)
@@ -47,6 +52,7 @@ class PenalizedConditional(Objective):
     def __init__(self, likelihood: Conditional) -> None:
         super().__init__(likelihood.rows, likelihood)
         self._likelihood, self._guide = likelihood, Firth(likelihood.pairs)
+        self.cost = likelihood.cost
 
     def evaluate(self, theta: Floats, exact: bool = False) -> Evaluation:
         value, score, penalty_gradient, information, covariance = self._first_order(theta)
@@ -66,6 +72,10 @@ class PenalizedConditional(Objective):
     def row_state(self, theta: Floats) -> RowState:
         return self._guide.row_state(theta)
 
+    def sides(self, predictors: Floats) -> Floats:
+        """The penalty can hold a control above its case, and short of where their pair weighs most."""
+        return np.full_like(predictors, -1.0)
+
     def relaxed(self) -> Objective:
         return self._guide.relaxed()
 
@@ -73,9 +83,10 @@ class PenalizedConditional(Objective):
         parts = []
         for some in self._likelihood.batches(theta):
             loglik, score, information, skews = self._likelihood.summed(some, skewness=True)
-            sign, log_det = np.linalg.slogdet(information)
-            information[~(sign > 0)] = np.eye(self.rows.k)  # so far out, only rounding error is left
-            value, covariance = np.where(sign > 0, loglik + 0.5 * log_det, -np.inf), invert(information)
+            sound = _is_sound(information)
+            information[~sound] = np.eye(self.rows.k)
+            covariance, log_det = factorized(information)
+            value = np.where(sound, loglik + 0.5 * log_det, -np.inf)
             penalty_gradient = 0.5 * sum(skew.contracted(covariance) for skew in skews)
             parts.append((value, score, penalty_gradient, information, covariance))
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
@@ -89,6 +100,12 @@ class PenalizedConditional(Objective):
         moved = self._first_order(theta.repeat(self.rows.k, axis=0) + directions * lengths.reshape(-1, 1))[2]
         hessian: Floats = axes @ ((moved.reshape(covariance.shape) - gradient[:, None]) / lengths[:, :, None])
         return 0.5 * (hessian + hessian.mT)
+
+
+def _is_sound(information: Floats) -> Flags:
+    """Far out, only rounding error is left of the information in some direction."""
+    values = np.linalg.eigvalsh(np.nan_to_num(information))
+    return values[:, 0] > _LEAST_INFORMATION * values[:, -1]
 
 
 class WithPrior(Objective):

@@ -10,15 +10,25 @@ from firth_core.regression.conditional.pairs import cone_within_sets, pair_likel
 from firth_core.regression.conditional.sets import Sets
 from firth_core.regression.cone import Cone
 from firth_core.regression.estimate import estimate
+from firth_core.regression.firth import Firth
 from firth_core.regression.fitted import FirthFit
 from firth_core.regression.guard import compares_groups_with_one_outcome
 from firth_core.regression.maximum_likelihood import Limit, ascended
+from firth_core.regression.objective import Objective
 from firth_core.regression.problem import Problem, prepare
 from firth_core.regression.separation import Separation, cone_of, separation_kind
 from firth_core.types import Floats, Progress
 
 # Under separation this is also the size of the information in the directions that diverge.
 _LIMIT_TOLERANCE = 1e-10
+
+
+def _objective(sets: Sets, log_f: float | None) -> Objective:
+    pairs = pair_likelihood(sets)
+    if log_f is None and (sets.outcomes == 1).all():  # 1:1 sets are binomial rows
+        return Firth(pairs)
+    likelihood = Conditional(tuple(sets.blocks()), pairs)
+    return PenalizedConditional(likelihood) if log_f is None else WithPrior(likelihood, sets.to_coef, log_f)
 
 
 class ConditionalFit(FirthFit):
@@ -28,11 +38,7 @@ class ConditionalFit(FirthFit):
 
     def __init__(self, sets: Sets, log_f: float | None) -> None:
         self._sets, self.sets, self.informative_sets = sets, sets.number, len(sets.sizes)
-        likelihood = Conditional(tuple(sets.blocks()), pair_likelihood(sets))
-        objective = (
-            PenalizedConditional(likelihood) if log_f is None else WithPrior(likelihood, sets.to_coef, log_f)
-        )
-        found = estimate(objective, sets.to_coef, np.zeros(len(sets.terms)))
+        found = estimate(_objective(sets, log_f), sets.to_coef, np.zeros(len(sets.terms)))
         super().__init__(found, sets.terms, sets.n, sets.events, sets.log_volume if log_f is None else 0.0)
 
     def separation(self, *, progress: Progress | None = None) -> Separation:

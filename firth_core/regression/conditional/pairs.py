@@ -11,20 +11,27 @@ from firth_core.regression.separation import typical_sizes, whitened
 from firth_core.types import Flags, Floats, Ints
 
 _MOST_CELLS = 50_000_000  # pairs times terms
+_MOST_PARTNERS = 8  # a set with more cases, and more controls, is not paired in full
 _TIED_DIGITS = 11
 _TIE = 1e-9
 
 
 def pair_likelihood(sets: Sets) -> Binomial:
     """A rough stand-in for the conditional likelihood, exact for 1:1 pairs: its rows guide the solver."""
-    cases, controls = _connecting_pairs(sets)
-    set_of = sets.set_of[cases]
     events, others = sets.outcomes
-    shares = sets.totals[cases] * sets.totals[controls]
-    # So weighted, a set's pairs have about its information.
-    totals = shares * (2 * events * others / (events + others) / np.bincount(set_of, shares))[set_of]
+    case_rows = np.bincount(sets.set_of, sets.is_case)
+    is_small = (np.minimum(case_rows, sets.sizes - case_rows) <= _MOST_PARTNERS)[sets.set_of]
+    chained = _connecting_pairs(sets)
+    cases, controls = np.hstack(
+        [_all_pairs(sets, np.flatnonzero(is_small)), chained[:, ~is_small[chained[0]]]]
+    )
+    set_of, shares = sets.set_of[cases], sets.totals[cases] * sets.totals[controls]
+    # These counts and offsets give a set's pairs about its information, for no effect and for a huge one.
+    half = (events + others) / 2
+    totals = shares * (events * others / half / np.bincount(set_of, shares))[set_of]
+    offset = sets.offset[controls] - sets.offset[cases] + np.log(half)[set_of]
     columns = np.ascontiguousarray((sets.design[controls] - sets.design[cases]).T)
-    return Binomial(Rows(columns, totals, sets.offset[controls] - sets.offset[cases]), np.zeros(len(cases)))
+    return Binomial(Rows(columns, totals, offset), np.zeros(len(cases)))
 
 
 def cone_within_sets(sets: Sets) -> Cone:
@@ -55,7 +62,7 @@ def _connecting_pairs(sets: Sets) -> Ints:
 
 def _all_pairs(sets: Sets, rows: Ints) -> Ints:
     cases, controls = rows[sets.is_case[rows]], rows[~sets.is_case[rows]]
-    per_set = np.bincount(sets.set_of[controls])
+    per_set = np.bincount(sets.set_of[controls], minlength=len(sets.sizes))
     partners = per_set[sets.set_of[cases]]
     if partners.sum() * len(sets.terms) > _MOST_CELLS:
         raise FirthError(

@@ -58,7 +58,7 @@ class Sets(NamedTuple):
         """Each is small enough to stay in the processor's cache, and wastes under a third on padding."""
         sizes, starts = self.sizes, self.starts
         needed = frequencies_needed(*self.outcomes)
-        classes = np.ceil(2 * np.log2(sizes))
+        classes = np.ceil(2 * np.log2(sizes)) * np.where(self.outcomes[0] == 1, -1, 1)  # one case goes apart
         for size_class in np.unique(classes):
             (alike,) = np.nonzero(classes == size_class)
             width = sizes[alike].max()

@@ -13,7 +13,7 @@ from scipy.special import log_expit, logsumexp
 
 import firth_core as fc
 from firth_core.regression.conditional import sets
-from tests.reference import families
+from tests.reference import families, forced, matched
 
 CASES = json.loads((Path(families.__file__).parent / "extensions.json").read_text())
 NUMBERS = ["coef", "ci_lower", "ci_upper", "p_value"]
@@ -212,3 +212,71 @@ def test_a_sign_that_is_open_within_sets_alone_keeps_its_numbers():
     model = fc.fit(X, [1, 0] * 4, strata=np.arange(4).repeat(2))
     assert model.separation().infinite == {"x1": 1, "x2": 0}
     assert not model.summary()["against_data"].any()
+
+
+def of_cases_and_controls(*sets):
+    rows = [(x, y, label) for label, groups in enumerate(sets) for y in (1, 0) for x in groups[1 - y]]
+    x, y, strata = np.array(rows).T
+    return x[:, None], y, strata
+
+
+SKEWED = [
+    of_cases_and_controls(
+        ([1, 1.8, 0.6, 10.6, 23.3, 0.5], [0.1]),
+        ([4.1, 12.5, 1.4], [0.8, 1.9, 0.6]),
+        ([14.6, 92.5], [0.7, 2.1, 0.2, 0.4, 0.8]),
+    ),
+    of_cases_and_controls(
+        ([3.7], [0.7, 2.1, 3.8]),
+        ([0.8], [1.6, 1.5, 3.6]),
+        ([11.3], [3.3, 4.1]),
+        ([5, 1.8], [0.3]),
+        ([3.3, 0.5, 0.3, 0.7], [0.1]),
+        ([25.3], [0.3]),
+    ),
+    of_cases_and_controls(
+        ([3.8, 105.1, 0.6, 0.3], [0.2, 3]), ([6.1], [7.1, 1.1, 0.1, 0.7, 0.2]), ([0.7], [0.2, 0.4])
+    ),
+    of_cases_and_controls(([1.4], [0.2, 0.5, 0.3]), ([17.7], [0.3, 0.6, 0.4, 0.8, 3.2, 1])),
+    *(matched.problem("one_predictor", seed) for seed in (1042, 1069, 1155, 1179, 1666)),
+]
+
+
+@pytest.mark.parametrize(("X", "y", "strata"), SKEWED)
+def test_no_point_of_a_grid_beats_the_estimate_or_its_limits_in_any_row_order(X, y, strata):
+    grid = np.sinh(np.linspace(-7, 7, 301)) / (20 * X.std())
+    with np.errstate(all="ignore"):
+        heights = np.array([penalized(X, y, strata, b) for b in grid[:, None]])
+    for seed in range(3):
+        order = np.random.default_rng(seed).permutation(len(y))
+        model = fc.fit(X[order], y[order], strata=strata[order])
+        row, within = model.summary(guard=False).iloc[0], grid[heights > model.penalized_loglik - 1.9207]
+        assert heights.max() < model.penalized_loglik + 1e-9
+        assert row.ci_lower < within.min()
+        assert within.max() < row.ci_upper
+
+
+@pytest.mark.parametrize("kind", ["few_sets", "case_control"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_forced_search_finds_nothing_more_within_sets(kind, seed):
+    X, y, strata = matched.problem(kind, seed)
+    assert not forced.falls_short(fc.fit(X, y, strata=strata), forced.summary(X, y, strata=strata))
+
+
+def test_sets_with_one_case_agree_with_their_mirror_images_which_have_one_control():
+    X, y, strata = matched.problem("case_control", 2)
+    counts, offset = np.where(y, 1, 1 + np.arange(len(y)) % 3), np.sin(np.arange(len(y)))
+    model, mirror = (
+        fc.fit(X, y, counts, offset, strata=strata),
+        fc.fit(-X, 1 - y, counts, -offset, strata=strata),
+    )
+    assert model.penalized_loglik == pytest.approx(mirror.penalized_loglik, abs=1e-9)
+    assert_allclose(model.summary()[NUMBERS], mirror.summary()[NUMBERS], atol=1e-5)
+
+
+def test_pairs_have_the_penalized_likelihood_of_their_definition():
+    X, strata = np.random.default_rng(0).normal(size=(24, 2)), np.arange(24) // 2
+    y, offset = np.arange(24) % 2, np.sin(np.arange(24))
+    model = fc.fit(X, y, offset=offset, strata=strata)
+    best = optimize.minimize(lambda b: -penalized(X, y, strata, b, offset), np.zeros(2), tol=1e-9)
+    assert_allclose([*model.coef, model.penalized_loglik], [*best.x, -best.fun], atol=1e-5)
