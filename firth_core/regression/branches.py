@@ -6,7 +6,7 @@ from firth_core.regression.estimate import Estimate
 from firth_core.regression.matrices import invert, projected
 from firth_core.regression.newton import maximize, restarted
 from firth_core.regression.search import Rivals, rivals
-from firth_core.regression.stack import ConvergenceError, Maxima
+from firth_core.regression.stack import Maxima
 from firth_core.types import Floats
 
 _HINTING_MODES = 5
@@ -29,6 +29,6 @@ def branches(estimate: Estimate, found: Maxima, constraints: Floats, effort: flo
         covariances = invert(estimate.objective.information(modes))[:, None]
         hints = projected(modes[:, None], constraints, np.matvec(constraints, found.theta), covariances)
     others = rivals(estimate.objective, found, constraints, effort, hints, estimate.evidence)
-    if others.has_others and others.maxima.value.max() > estimate.value + estimate.resolution:
-        raise ConvergenceError  # the estimate has been returned, and cannot be exchanged for this one
+    if others.has_others:
+        estimate.require_highest(others.maxima.value)
     return others

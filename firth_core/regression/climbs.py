@@ -45,12 +45,14 @@ def new_maxima(
             latest = iterate(objective, trial, of_members(constraints, search), taken >= objective.patience)
             trial = latest.next
             distance = objective.rows.reach(trial.theta - bases.theta[search])
-            going = (distance > _RETURNED) | (latest.error == np.inf)
+            going = (distance > _RETURNED) | (latest.value_error == np.inf)
             if not np.count_nonzero(going):
                 break
             at_best = trial.origin_value + (_UNFINISHED if taken + 1 >= slow_after else np.inf)
-            going &= np.where(latest.error < _ROUGH, latest.value, at_best) > bases.value[search] - margin
-            arrived = going & (latest.error < _TOLERANCE)
+            going &= (
+                np.where(latest.value_error < _ROUGH, latest.value, at_best) > bases.value[search] - margin
+            )
+            arrived = going & (latest.value_error < _TOLERANCE)
             if np.count_nonzero(arrived):
                 ends = Maxima(trial.theta, latest.value, arrived, latest.here.largest_variance)
                 found.append(ends.take(arrived))

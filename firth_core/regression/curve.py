@@ -7,7 +7,8 @@ import numpy as np
 from firth_core.regression.branches import constrained_maxima
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.matrices import invert, projected
-from firth_core.regression.newton import maximize, supremum
+from firth_core.regression.maximum_likelihood import shortfalls
+from firth_core.regression.newton import maximize
 from firth_core.regression.probe import doubts
 from firth_core.regression.stack import Maxima
 from firth_core.types import Flags, Floats
@@ -96,9 +97,7 @@ def gaps(estimate: Estimate, constraints: Floats, drop: float) -> Flags:
 
 def unpenalized_curve(estimate: Estimate, normal: Floats, starts: Floats) -> Floats:
     """The ordinary profile log-likelihood at the same values of the term, less its supremum."""
-    objective, constraints = estimate.objective, np.tile(normal, (len(starts), 1, 1))
-    best = supremum(objective.unpenalized, estimate.theta[None], None, _SUPREMUM_TOLERANCE)
-    return np.minimum(supremum(objective.unpenalized, starts, constraints, _SUPREMUM_TOLERANCE) - best, 0.0)
+    return -shortfalls(estimate, starts, np.tile(normal, (len(starts), 1, 1)), _SUPREMUM_TOLERANCE)
 
 
 def _beyond(limit: Floats, centre: Floats, normal: Floats, value: float) -> Floats:

@@ -19,7 +19,7 @@ _LEAST_WEIGHT = 1e-3
 def draw_coefficients(columns: Floats, y: Flags, random: np.random.Generator, last: Floats | None) -> Floats:
     """`columns` (terms × rows) begin with the constant. The search starts from the `last` draw."""
     k, n = columns.shape
-    weights = random.standard_exponential(n)
+    weights = random.standard_exponential((n,))
     prior = np.maximum(random.gamma(0.5, size=(2, k - 1)), _LEAST_WEIGHT)
     data = Binomial(Rows(columns, weights), weights * y)
     objective = data.augmented(np.eye(k)[:, 1:], prior[0], prior.sum(axis=0))

@@ -13,7 +13,7 @@ from firth_core.regression.objective import Evaluation, Objective
 from firth_core.regression.probe import unproved
 from firth_core.regression.rows import LARGEST_KEPT, Rows
 from firth_core.regression.search import MOST_EVIDENCE, rivals
-from firth_core.regression.stack import Maxima
+from firth_core.regression.stack import ConvergenceError, Maxima
 from firth_core.regression.tables import standard_errors
 from firth_core.types import Floats
 
@@ -49,6 +49,11 @@ class Estimate:
     def resolution(self) -> float:
         """A value this much above another is a different maximum, and not rounding or tolerance."""
         return _resolution(self.value)
+
+    def require_highest(self, values: Floats) -> None:
+        """An estimate that has been returned cannot be exchanged for a higher point."""
+        if (values > self.value + self.resolution).any():
+            raise ConvergenceError
 
     @cached_property
     def covariance(self) -> Floats:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -189,9 +190,8 @@ class FirthFit(ABC):
 
     def path(self, *, progress: Progress | None = None) -> IterationPath:
         with self._working(progress, 2):
-            return self._once(
-                "path", lambda: penalized_path(self._estimate, self.terms, self._no_slopes(), self._constant)
-            )
+            find = partial(penalized_path, self._estimate, self.terms, self._no_slopes(), self._constant)
+            return deepcopy(self._once("path", find))
 
     def maximum_likelihood(self, *, progress: Progress | None = None) -> MaximumLikelihood:
         def find() -> MaximumLikelihood:
@@ -200,7 +200,7 @@ class FirthFit(ABC):
             return maximum_likelihood(self._limit(), cone, path)
 
         with self._working(progress, 3):
-            return self._once("ml", find)
+            return deepcopy(self._once("ml", find))
 
     @abstractmethod
     def separation(self, *, progress: Progress | None = None) -> Separation: ...
@@ -276,7 +276,7 @@ class FirthFit(ABC):
     def _positions(self, terms: Iterable[Term] | None) -> tuple[int, ...]:
         if terms is None:
             return tuple(range(len(self.terms)))
-        return inputs.positions([terms] if isinstance(terms, str | int) else terms, self.terms)
+        return inputs.positions([terms] if isinstance(terms, str | int | np.integer) else terms, self.terms)
 
     def _tested(self, terms: Iterable[Term] | None) -> list[int]:
         """The positions of a joint test's terms, each once. By default, every slope."""

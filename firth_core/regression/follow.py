@@ -74,7 +74,7 @@ def _stride(
 ) -> tuple[Trial, Courses, Floats]:
     """Add a stride to the step of each limit whose fit is good enough. Also the error that then remains."""
     is_limit, top = courses.sides != 0, latest.next.theta
-    striding = is_limit & (latest.error < max(_ROUGH_FIT ** (1 + taken / 2), _FINEST_FIT))
+    striding = is_limit & (latest.value_error < max(_ROUGH_FIT ** (1 + taken / 2), _FINEST_FIT))
     height, fall, bend = latest.value - cut, -courses.sides * latest.step.slope, latest.step.bend
     outward = np.where(striding, _distance_to_cut(height, fall, bend), 0.0)
     stride = latest.step.tangent * (courses.sides * np.minimum(outward, courses.radius))[:, None]
@@ -86,7 +86,8 @@ def _stride(
 
     # The error of a value that is not evaluated: the gain of the move, times its model's relative error.
     length = latest.step.decrement + outward * outward * (np.abs(bend) + _LEAST_BEND)
-    error = np.maximum(length * np.minimum(0.5 * (latest.model_error + reach), 1.0), latest.error)
+    error = np.maximum(length * np.minimum(0.5 * (latest.model_error + reach), 1.0), latest.value_error)
+    # In standard errors for a limit, and so infinite for one that does not stride or whose profile rises.
     error /= np.where(is_limit, np.maximum(fall * striding, 0.0), 1 + np.abs(height))
 
     if taken >= _EASY_STEPS or np.count_nonzero(outward < -_SHORT_STRIDE):
@@ -104,21 +105,21 @@ def _distance_to_cut(height: Floats, fall: Floats, bend: Floats) -> Floats:
 
 
 def _bracketed(
-    step: Trial, courses: Courses, outward: Floats, cut: float, bisect: bool
+    trial: Trial, courses: Courses, outward: Floats, cut: float, bisect: bool
 ) -> tuple[Courses, Flags]:
     """A member that would stride back past its last point inside has landed on a lower branch.
 
     It is *lost*, and begins again from that point with half the stride.
     """
     normals, sides, inside, radius = courses
-    inside = np.where((step.origin_value > cut)[:, None], step.origin, inside)
-    clearance = sides * np.vecdot(normals, step.origin - inside)
+    inside = np.where((trial.origin_value > cut)[:, None], trial.origin, inside)
+    clearance = sides * np.vecdot(normals, trial.origin - inside)
     lost = (outward < 0) & ~(-outward < clearance * (0.5 if bisect else 0.999))
     radius = np.where(lost, 0.5 * clearance + 1e-9, np.where(outward < radius, radius, 2 * radius))
     return Courses(normals, sides, inside, radius), lost
 
 
-def _after_stride(step: Trial, theta: Floats, striding: Flags, courses: Courses, cut: float) -> Trial:
+def _after_stride(trial: Trial, theta: Floats, striding: Flags, courses: Courses, cut: float) -> Trial:
     """A stride need not gain. It starts the line search afresh, with the point inside to fall back toward."""
-    origin = np.where(striding[:, None], courses.inside, step.origin)
-    return Trial(theta, origin, np.where(striding, cut - _OVERSHOOT, step.origin_value), step.least_gain)
+    origin = np.where(striding[:, None], courses.inside, trial.origin)
+    return Trial(theta, origin, np.where(striding, cut - _OVERSHOOT, trial.origin_value), trial.least_gain)

@@ -14,7 +14,7 @@ import numpy as np
 from firth_core.regression.cone import Cone
 from firth_core.regression.estimate import Estimate
 from firth_core.regression.matrices import projected
-from firth_core.regression.newton import supremum
+from firth_core.regression.maximum_likelihood import shortfalls
 from firth_core.regression.problem import Problem
 from firth_core.regression.tables import Results, standard_errors
 from firth_core.types import Flags, Floats
@@ -66,13 +66,9 @@ def guarded(estimate: Estimate, guard: Guard, contrasts: Floats, textbook: Resul
 
 def ordinary_statistics(estimate: Estimate, hypotheses: Floats) -> Floats:
     """The unpenalized likelihood-ratio statistic of each hypothesis: rows of contrasts that are all 0."""
-    objective, theta = estimate.objective, estimate.theta
     constraints = np.linalg.qr((hypotheses @ estimate.to_coef).mT)[0].mT
-    starts = projected(theta, constraints, np.zeros(constraints.shape[:2]), estimate.covariance)
-    best = supremum(objective.unpenalized, theta[None], None, _SUPREMUM_TOLERANCE)
-    return np.maximum(
-        2 * (best - supremum(objective.unpenalized, starts, constraints, _SUPREMUM_TOLERANCE)), 0.0
-    )
+    starts = projected(estimate.theta, constraints, np.zeros(constraints.shape[:2]), estimate.covariance)
+    return 2 * shortfalls(estimate, starts, constraints, _SUPREMUM_TOLERANCE)
 
 
 def compares_groups_with_one_outcome(problem: Problem, cone: Cone, contrast: Floats) -> bool:

@@ -126,9 +126,9 @@ def require_both_outcomes(total: float, events: float) -> None:
 def labels(given: Numbers, n: int, what: str) -> Ints:
     """A number from 0 for each different label."""
     values = given if isinstance(given, pd.Series) else np.asarray(given, object)
-    if values.shape != (n,):
+    if values.shape not in ((n,), (n, 1)):
         raise FirthError(f"{what} needs one label for each of the {n:,} rows of X, but has {values.size:,}.")
-    codes: Ints = pd.factorize(values)[0]
+    codes: Ints = pd.factorize(values if values.ndim == 1 else values[:, 0])[0]
     if (codes < 0).any():
         raise FirthError(f"Every row needs a label in {what}, but row {np.argmin(codes) + 1} has none.")
     return codes

@@ -10,7 +10,7 @@ from firth_core.regression.basis import upper_triangle
 from firth_core.regression.binomial import Binomial
 from firth_core.regression.cone import Cone
 from firth_core.regression.estimate import Estimate
-from firth_core.regression.matrices import invert
+from firth_core.regression.matrices import invert, projected
 from firth_core.regression.newton import maximize
 from firth_core.regression.objective import Objective
 from firth_core.regression.paths import IterationPath
@@ -18,6 +18,8 @@ from firth_core.regression.problem import Problem
 from firth_core.regression.rows import Rows
 from firth_core.regression.tables import standard_errors, summary_table, wald_results
 from firth_core.types import Floats
+
+FINITE_TOLERANCE = 1e-16  # near separation, the likelihood is all but level over tens of log odds
 
 
 class Limit(NamedTuple):
@@ -58,6 +60,21 @@ def ascended(likelihood: Objective, to_coef: Floats, start: Floats, tolerance: f
     return Limit(to_coef @ top.theta[0], standard_errors(to_coef, covariance), float(top.value[0]))
 
 
+def shortfalls(estimate: Estimate, starts: Floats, constraints: Floats, tolerance: float) -> Floats:
+    """How far the ordinary log-likelihood stays below its supremum, under each start's constraints."""
+    likelihood = estimate.objective.unpenalized
+    top = maximize(likelihood, estimate.theta[None], tolerance=tolerance).checked()
+    # Under separation each fit would creep toward infinity, so it may start as far out as the free one ended.
+    farther, held = starts + (top.theta - estimate.theta), np.matvec(constraints, starts)
+    for covariance in invert(likelihood.information(top.theta)), estimate.covariance:  # the last for rounding
+        farther = projected(farther, constraints, held, covariance)
+    before, after = likelihood.value(np.concatenate([starts, farther])).reshape(2, -1)
+    starts = np.where((after > before)[:, None], farther, starts)
+    return np.maximum(
+        top.value - maximize(likelihood, starts, constraints, tolerance=tolerance).checked().value, 0.0
+    )
+
+
 def fit_to_overlap(problem: Problem, estimate: Estimate, cone: Cone) -> Limit:
     """In the limit the perfectly predicted rows drop out, and the others alone decide the finite terms."""
     likelihood, to_coef, theta = problem.likelihood, problem.to_coef, estimate.theta
@@ -72,4 +89,4 @@ def fit_to_overlap(problem: Problem, estimate: Estimate, cone: Cone) -> Limit:
         columns = axes.T @ rows.columns[:, kept]
         likelihood = Binomial(Rows(columns, rows.totals[kept], offset), likelihood.events[kept])
         to_coef, theta = to_coef @ axes, theta @ axes
-    return ascended(likelihood, to_coef, theta, 1e-16)
+    return ascended(likelihood, to_coef, theta, FINITE_TOLERANCE)

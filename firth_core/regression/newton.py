@@ -47,7 +47,7 @@ class Iteration(NamedTuple):
     """What the next trial promises."""
     model_error: Floats
     """The relative error of the quadratic model over the step."""
-    error: Floats
+    value_error: Floats
     """What `value` may be short of the maximum: infinite at a rejected point, and where f is convex."""
     next: Trial
 
@@ -67,17 +67,18 @@ def iterate(objective: Objective, trial: Trial, constraints: Floats | None, exac
         direction, least_gain = direction / overreach[:, None], least_gain / overreach
     following = Trial(theta + direction, theta, here.value, least_gain)
 
+    # A row's weight changes by no larger a share than its linear predictor moves.
     model_error = reach if here.curvature_error is None else reach + here.curvature_error
     gain = 0.5 * step.decrement
-    value, error = here.value + gain, gain * np.minimum(model_error, 2.0)
+    value, value_error = here.value + gain, gain * np.minimum(model_error, 2.0)
     if step.convex is not None:
-        error[step.convex] = np.inf
+        value_error[step.convex] = np.inf
     required = trial.origin_value + trial.least_gain
     if np.count_nonzero(here.value >= required) < len(theta):
         rejected = ~(here.value >= required - (_NOISE + _RELATIVE_NOISE * np.abs(required)))
         following = _backtracked(trial, following, rejected)
-        value[rejected], error[rejected] = trial.origin_value[rejected], np.inf
-    return Iteration(here, step, value, model_error, error, following)
+        value[rejected], value_error[rejected] = trial.origin_value[rejected], np.inf
+    return Iteration(here, step, value, model_error, value_error, following)
 
 
 def _backtracked(trial: Trial, following: Trial, rejected: Flags) -> Trial:
@@ -126,7 +127,7 @@ def ascend(
         latest = iterate(objective, trial, constraints, exact or taken >= objective.patience)
         if watch:
             watch(trial.theta, latest.here)
-        trial, converged, variance = latest.next, latest.error < tolerance, latest.here.largest_variance
+        trial, converged, variance = latest.next, latest.value_error < tolerance, latest.here.largest_variance
         if taken == steps - 1:  # an unfinished member ends at the last point that was accepted
             theta = np.where(converged[:, None], trial.theta, trial.origin)
             stack.retire(
@@ -139,11 +140,6 @@ def ascend(
             trial, constraints = trial.take(going), of_members(constraints, going)
             objective = objective.of_members(going)
     return stack.results
-
-
-def supremum(objective: Objective, starts: Floats, constraints: Floats | None, tolerance: float) -> Floats:
-    """The least upper bound of a concave objective, which under separation is only approached."""
-    return maximize(objective, starts, constraints, tolerance=tolerance).checked().value
 
 
 def restarted(objective: Objective, starts: Floats, constraints: Floats) -> Maxima:

@@ -44,14 +44,13 @@ def infer(estimate: Estimate, combinations: Floats, drop: float) -> Inference:
 
 def _released(estimate: Estimate, others: Rivals, cut: float) -> Floats:
     """The points above the cut-off that the lower branches climb to once their constraints are let go."""
-    lower = np.flatnonzero(others.search[1:] == others.search[:-1]) + 1
-    lower = lower[np.argsort(-others.maxima.value[lower])[:_MOST_RELEASED]]
-    if not len(lower):
-        return others.maxima.theta[lower]
-    top = maximize(estimate.objective, others.maxima.theta[lower], tolerance=1e-2, steps=_RELEASED_STEPS)
+    lower = others.runners_up()
+    if not len(lower.value):
+        return lower.theta
+    starts = lower.theta[np.argsort(-lower.value)[:_MOST_RELEASED]]
+    top = maximize(estimate.objective, starts, tolerance=1e-2, steps=_RELEASED_STEPS)
     values = estimate.objective.value(top.theta)  # so rough a climb can promise more than it reaches
-    if (values > estimate.value + estimate.resolution).any():
-        raise ConvergenceError  # the estimate has been returned, and cannot be exchanged
+    estimate.require_highest(values)
     return top.theta[values > cut]
 
 

@@ -19,7 +19,7 @@ from firth_core.types import Flags, Floats, Ints
 MOST_EVIDENCE = 2.0  # each further maximum that is known counts as a doubtful direction, up to this many
 _ROUNDS = 6
 _EXPANDED = 5  # how many of the best maxima of a rugged search, or the estimate's, are searched from
-_MARGIN = 5.0  # and how far below the best they may lie
+_EXPANDED_SHORTFALL = 5.0  # and how far below the best they may lie
 _RUGGED, _RUGGED_SHARE = 1.5, 0.35  # with more doubtful directions, and of all k, there are random starts
 _SOONER = 2 / 3  # for the estimate itself, which is one search and on which all else rests
 _STARTS_PER_DIRECTION = 30
@@ -27,8 +27,8 @@ _LATER_EFFORT = 0.4  # of the first round's, in each later one
 _BUDGET = 6e8  # multiplications in one step of all the starts of a round; bounds the cost on large data
 _FEWEST_STARTS = 24
 _OVERHEAD = 100  # what a start costs for each row, and each k³, besides its matrix products
-_NEAR = 1.0  # a lower branch this near may rise to a free maximum that is not yet known
-_NOTEWORTHY = 8.0  # a free maximum this far below the best can still shape a limit or a test
+_BRANCH_SHORTFALL = 1.0  # a lower branch this near may rise to a free maximum that is not yet known
+_MODE_SHORTFALL = 8.0  # a free maximum this far below the best can still shape a limit or a test
 _SAME_VALUE, _SAME_PLACE = 1e-5, 0.05
 
 
@@ -47,6 +47,16 @@ class Rivals(NamedTuple):
 
     def best(self) -> Maxima:
         return self.maxima.take(np.unique(self.search, return_index=True)[1])
+
+    def runners_up(self) -> Maxima:
+        return self.maxima.take(np.flatnonzero(self.search[1:] == self.search[:-1]) + 1)
+
+    def leading(self, most: int) -> Flags:
+        """Up to `most` of each search's highest maxima, if they are not far below its best."""
+        best = np.searchsorted(self.search, self.search)
+        rank, shortfall = np.arange(len(best)) - best, self.maxima.value[best] - self.maxima.value
+        leading: Flags = (rank < most) & (shortfall < _EXPANDED_SHORTFALL)
+        return leading
 
 
 def rivals(
@@ -70,22 +80,20 @@ def rivals(
     for round_number in range(1, _ROUNDS + 1):
         if not len(climbs.starts):
             break
-        margin = _NOTEWORTHY if constraints is None else _MARGIN if climbs.rugged else _NEAR
+        of_branches = _EXPANDED_SHORTFALL if climbs.rugged else _BRANCH_SHORTFALL
+        margin = _MODE_SHORTFALL if constraints is None else of_branches
         before = len(expanded)
         known, expanded = _merged(known, expanded, *new_maxima(objective, climbs, found, constraints, margin))
         if len(expanded) == before or round_number == _ROUNDS:
             break
         maxima, searches, _ = known
-        leader = np.searchsorted(searches, searches)
-        rank, shortfall = np.arange(len(searches)) - leader, maxima.value[leader] - maxima.value
-        widely = climbs.rugged or constraints is None
-        promising = (rank < (_EXPANDED if widely else 1)) & (shortfall < _MARGIN) & ~expanded
+        promising = known.leading(_EXPANDED if climbs.rugged or constraints is None else 1) & ~expanded
         if not promising.any():
             break
         # The searches share their branches, so the first one found sends out again those that tried little.
         if not evidence and constraints is not None:
             tried = np.bincount(climbs.searches, minlength=count)
-            promising |= (rank == 0) & (tried[searches] < _STARTS_PER_DIRECTION)
+            promising |= known.leading(1) & (tried[searches] < _STARTS_PER_DIRECTION)
         expanded |= promising
         evidence = min(evidence + len(searches) - count, MOST_EVIDENCE)
         bases = maxima.take(promising)

@@ -55,8 +55,10 @@ def newton_step(here: Evaluation, constraints: Floats | None) -> Step:
             convex, mended, right = wrong, system[wrong], right[wrong]
             _make_concave(mended, right, here.information[wrong])
             solution[wrong] = solve(mended, right)
-            decrement[wrong] = np.vecdot(direction[wrong], np.matvec(mended[:, :k, :k], direction[wrong]))
-    tangent, slope, bend = solution[:, :k, -1], solution[:, -1, 0], solution[:, -1, -1]
+            uphill = solution[wrong, :k, 0]
+            decrement[wrong] = np.vecdot(uphill, np.matvec(mended[:, :k, :k], uphill))
+    direction, tangent = solution[:, :k, 0], solution[:, :k, -1]
+    slope, bend = solution[:, -1, 0], solution[:, -1, -1]
     return Step(direction, np.abs(decrement), convex, tangent, slope, bend, system)
 
 

@@ -13,7 +13,7 @@ from firth_core.regression.estimate import estimate
 from firth_core.regression.firth import Firth
 from firth_core.regression.fitted import FirthFit
 from firth_core.regression.guard import compares_groups_with_one_outcome
-from firth_core.regression.maximum_likelihood import Limit, ascended
+from firth_core.regression.maximum_likelihood import FINITE_TOLERANCE, Limit, ascended
 from firth_core.regression.objective import Objective
 from firth_core.regression.problem import Problem, prepare
 from firth_core.regression.separation import Separation, cone_of, separation_kind
@@ -68,8 +68,8 @@ class ConditionalFit(FirthFit):
         return np.zeros(len(self.terms))
 
     def _limit(self) -> Limit:
-        found = self._estimate
-        return ascended(found.objective.unpenalized, found.to_coef, found.theta, _LIMIT_TOLERANCE)
+        found, tolerance = self._estimate, _LIMIT_TOLERANCE if self._cone().dimension else FINITE_TOLERANCE
+        return ascended(found.objective.unpenalized, found.to_coef, found.theta, tolerance)
 
     def _augmented_covariance(self) -> NoReturn:
         raise FirthError("The augmented standard error is not defined within matched sets or strata.")
