@@ -26,6 +26,7 @@ _MOVABLE_VARIANCE = 1.0  # with less, the constraints or the levers already chos
 # Rows that are only just doubtful hide nothing, unless a direction rests on them. In simulated data, no
 # rival has come with a Σ w(s − 2) under 3.
 _SLIGHT_EXCESS, _SLIGHT_LEVERAGE = 2.0, 0.5
+_MOSTLY_PENALTY = 0.6  # of all directions
 _LEAVING = 0.3  # a row that leaves the boundary at this share of the lever's own row's speed goes with it
 _NEAREST = 1.5  # log odds; a row that already weighs takes over when it has come this much nearer
 _MOSTLY = 0.8  # of the information along a lever
@@ -84,7 +85,11 @@ def _doubt(objective: Objective, found: Maxima, constraints: Floats | None, memb
         free = rows.quadratic(covariance)
         doubtful &= free > _MOVABLE_VARIANCE
     candidates = (variances > _LARGE_VARIANCE) & (unexplained > _LARGE_VARIANCE / 2)
-    directions = np.vecdot(np.minimum(weights * variances, 1.0), doubtful).clip(0, rows.k)
+    leverages = np.minimum(weights * variances, 1.0)
+    directions = np.vecdot(leverages, doubtful).clip(0, rows.k)
+    if constraints is None:  # the rows that the penalty holds fall on either side of 2 by chance
+        held = np.vecdot(leverages, unexplained > _LARGE_VARIANCE)
+        directions = np.where(held > _MOSTLY_PENALTY * rows.k, held, directions)
     excess = np.vecdot((variances - CONCAVE_VARIANCE) * doubtful, rows.totals)
     directions *= (excess > _SLIGHT_EXCESS) | (directions > _SLIGHT_LEVERAGE)
     order = np.argsort(-directions)[: np.count_nonzero(directions)]
