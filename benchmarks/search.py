@@ -8,20 +8,25 @@ import argparse
 from threadpoolctl import threadpool_limits
 
 import firth_core as fc
-from tests.reference import clinics, forced
+from tests.reference import clinics, forced, matched
 
 COUNTS = {"registry": 4000, "sparse_table": 1000, "uneven_counts": 100, "overlapping": 100}
 COUNTS |= dict.fromkeys(("few_events", "laboratory", "sites", "zero_cell"), 30)
+COUNTS |= {"one_predictor": 400, "few_sets": 160, "case_control": 80, "centres": 16}
 
 
-def verdict(arrays):
+def verdict(kind, seed):
+    if kind in matched.KINDS:
+        *arrays, strata = matched.problem(kind, seed)
+    else:
+        arrays, strata = clinics.problem(kind, seed), None
     try:
-        model = fc.fit(*arrays)
+        model = fc.fit(*arrays, strata=strata)
         model.summary(guard=False)
     except fc.FirthError:
         return "refused"
     try:
-        return "missed" if forced.falls_short(model, forced.summary(*arrays)) else "right"
+        return "missed" if forced.falls_short(model, forced.summary(*arrays, strata=strata)) else "right"
     except fc.FirthError:
         return "unchecked"
 
@@ -35,7 +40,7 @@ def main():
     print("| Kind | Problems | Seeds of any that are not right |\n|---|--:|---|")
     for kind in args.kinds:
         seeds = range(args.first_seed, args.first_seed + round(COUNTS[kind] * args.share))
-        verdicts = {seed: verdict(clinics.problem(kind, seed)) for seed in seeds}
+        verdicts = {seed: verdict(kind, seed) for seed in seeds}
         wrong = [f"{seed} {found}" for seed, found in verdicts.items() if found != "right"]
         print(f"| {kind} | {len(seeds):,} | {', '.join(wrong) or 'none'} |", flush=True)
 

@@ -10,12 +10,19 @@ That differs from I by a share of at most about ½ max s, so f is concave where 
 
 from copy import copy
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from firth_core.regression.binomial import Binomial, row_terms, score_remainder
-from firth_core.regression.hessian import ExactCurvature, hessian_price, plus, pseudo_information
+from firth_core.regression.hessian import (
+    Anchor,
+    AnchoredCurvature,
+    AugmentedInformation,
+    ExactCurvature,
+    RowShares,
+    hessian_price,
+    plus,
+)
 from firth_core.regression.levels import Levels
 from firth_core.regression.matrices import (
     diagonal_lead,
@@ -25,7 +32,7 @@ from firth_core.regression.matrices import (
     log_determinant,
     nudged,
 )
-from firth_core.regression.objective import CONCAVE_VARIANCE, Evaluation, Objective, RowState
+from firth_core.regression.objective import Evaluation, Objective, RowState
 from firth_core.regression.rows import CACHE_SIZED, LARGEST_KEPT, Rows, row_maxima
 from firth_core.regression.stack import batch_size
 from firth_core.types import Floats, Ints
@@ -33,19 +40,9 @@ from firth_core.types import Floats, Ints
 _CHEAP_HESSIANS = 1_000_000  # multiplications; below this the exact Hessian costs less than one more step
 _FEW_TERMS, _FEW_EVENTS_PER_TERM = 24, 6  # and so it does here, where the information is far from it
 _FIRM_SHARE = 0.4  # of the information; a maximum that keeps less in some direction is no anchor
-# The relative error of an approximate curvature, on typical data: for each unit of the largest variance,
-# or of the largest change in a variance since the anchor.
-_ERROR_PER_VARIANCE, _ERROR_PER_DRIFT = 0.15, 0.1
 _FEWEST_AT_ONCE = 64  # members, to share the reading of the rows
 _FARTHEST = 1300.0  # log odds
 _ILL_CONDITIONED = 1e9  # variance inflation
-
-
-class _Anchor(NamedTuple):
-    """A maximum. The penalty's curvature changes so slowly that its own will do for fits nearby."""
-
-    penalty_curvature: Floats
-    variances: Floats
 
 
 class Firth(Objective):
@@ -53,7 +50,7 @@ class Firth(Objective):
         """The design's `levels`, and the count of `events` or of non-events if less, only save time."""
         super().__init__(likelihood.rows, likelihood)
         self._likelihood, self._levels = likelihood, levels
-        self._anchor: _Anchor | None = None
+        self._anchor: Anchor | None = None
         needs_hessian = events / _FEW_EVENTS_PER_TERM < self.rows.k <= _FEW_TERMS
         self.patience = 0 if needs_hessian else hessian_price(self.rows)
 
@@ -67,36 +64,26 @@ class Firth(Objective):
         covariance, log_det = factorized(information)
         value += 0.5 * log_det
 
-        gradient, curvature = self._likelihood.event_sums, information
-        hessian, anchor = (ExactCurvature(covariance, self.rows), None) if exact else (None, self._anchor)
-        largest = drift = None
+        gradient, largest, remainder = self._likelihood.event_sums, None, None
+        kind = ExactCurvature(covariance, self.rows) if exact else self._approximation(information)
         for i, rows in enumerate(self.rows.blocks(members)):
             risk, weights = kept[i] if kept else row_terms(rows, theta)[1:]
             variances = rows.products.quadratic(covariance)
             largest = row_maxima(largest, variances)
             leverages, below_half = weights * variances, 0.5 - risk
             gradient = gradient + rows.products.sums(leverages * below_half - risk * rows.totals)
-            if hessian:
-                hessian.add(rows, weights, leverages, below_half)
-            elif anchor:
-                drift = row_maxima(drift, np.abs(variances - anchor.variances[:, rows.span]))
-            elif rows.sparse or largest.max() > CONCAVE_VARIANCE:
-                curvature = curvature + pseudo_information(rows, weights, leverages)
+            kind.add(rows, RowShares(weights, variances, leverages, below_half))
+            if rows is self.rows:  # the only block
+                remainder = partial(score_remainder, rows, below_half, weights)
         assert largest is not None
-        if hessian:
-            curvature = hessian.total()
-        elif anchor:
-            curvature = information + anchor.penalty_curvature
+        curvature = kind.total()
 
         for some in self._ill_conditioned(information, covariance):
             found = self.of_members(some)._by_qr(theta[some])
             value[some], gradient[some], curvature[some], largest[some] = found
-        error = (
-            None if exact else _ERROR_PER_VARIANCE * largest if drift is None else _ERROR_PER_DRIFT * drift
-        )
-        remainder = partial(score_remainder, rows, below_half, weights) if rows is self.rows else None
+        may_be_convex = exact or self._anchor is not None
         return Evaluation(
-            value, gradient, curvature, information, error, largest, exact or bool(anchor), remainder
+            value, gradient, curvature, information, kind.error(largest), largest, may_be_convex, remainder
         )
 
     def near(self, here: Evaluation) -> "Firth":
@@ -107,7 +94,7 @@ class Firth(Objective):
         if not is_positive_definite(here.curvature - _FIRM_SHARE * here.information):
             return self
         nearby, variances = copy(self), self.rows.quadratic(invert(here.information))
-        nearby._anchor = _Anchor(here.curvature - here.information, variances)
+        nearby._anchor = Anchor(here.curvature - here.information, variances)
         nearby.patience = hessian_price(self.rows)
         return nearby
 
@@ -139,6 +126,13 @@ class Firth(Objective):
         rows, added = self.rows, self.rows.k / self.rows.n
         return Binomial(
             Rows(rows.columns, rows.totals + added, rows.offset), self._likelihood.events + added / 2
+        )
+
+    def _approximation(self, information: Floats) -> AnchoredCurvature | AugmentedInformation:
+        return (
+            AnchoredCurvature(information, self._anchor)
+            if self._anchor
+            else AugmentedInformation(information)
         )
 
     def _is_hessian_cheap(self, members: int) -> bool:

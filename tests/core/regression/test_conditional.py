@@ -13,6 +13,8 @@ from scipy.special import log_expit, logsumexp
 
 import firth_core as fc
 from firth_core.regression.conditional import sets
+from firth_core.regression.conditional.likelihood import Conditional, PenalizedConditional
+from firth_core.regression.conditional.pairs import pair_likelihood
 from tests.reference import families, forced, matched
 
 CASES = json.loads((Path(families.__file__).parent / "extensions.json").read_text())
@@ -280,3 +282,25 @@ def test_pairs_have_the_penalized_likelihood_of_their_definition():
     model = fc.fit(X, y, offset=offset, strata=strata)
     best = optimize.minimize(lambda b: -penalized(X, y, strata, b, offset), np.zeros(2), tol=1e-9)
     assert_allclose([*model.coef, model.penalized_loglik], [*best.x, -best.fun], atol=1e-5)
+
+
+def test_far_points_whose_information_is_rounding_error_have_no_value():
+    for seed in range(12):
+        X, y, strata = matched.problem("few_sets", seed)
+        prepared = sets.prepare_sets(X, y, None, None, strata)
+        far = np.random.default_rng(seed).normal(size=(200, X.shape[1])) * 1000
+        with np.errstate(all="ignore"):
+            likelihood = Conditional(tuple(prepared.blocks()), pair_likelihood(prepared))
+            here = PenalizedConditional(likelihood).evaluate(far)
+        assert (np.linalg.eigvalsh(here.information[here.value > -np.inf]) > 0).all()
+
+
+def test_maximum_likelihood_is_reached_where_the_sets_are_all_but_separated():
+    X, y, strata = of_cases_and_controls(([1], [0, 0]), ([0], [1e-11, 1e-11]))
+    root = optimize.brentq(lambda b: 2 / (np.exp(b) + 2) - 1e-11 * 2 / (np.exp(-1e-11 * b) + 2), 0, 50)
+    assert fc.fit(X, y, strata=strata).maximum_likelihood().coef.item() == pytest.approx(root, abs=0.01)
+
+
+def test_strata_may_be_a_table_of_one_column():
+    X, y, strata = study(0)
+    assert_allclose(fc.fit(X, y, strata=pd.DataFrame(strata)).coef, fc.fit(X, y, strata=strata).coef)

@@ -117,3 +117,18 @@ def test_an_objective_needs_only_its_evaluation():
     assert found.theta == pytest.approx(np.log(0.5))
     assert_allclose(limits.ravel(), [brentq(above_cut, -20, -1), brentq(above_cut, 0, 5)], atol=1e-6)
     assert statistics == pytest.approx(2 * (found.value + 1))
+
+
+def test_a_numpy_integer_names_a_term(cohort):
+    model = fc.fit(*cohort)
+    assert model.summary(terms=np.int64(1)).equals(model.summary(terms=1))
+    assert model.joint_test(np.int64(1)) == model.joint_test([1])
+
+
+@pytest.mark.parametrize("question", ["maximum_likelihood", "path"])
+def test_editing_an_answer_does_not_change_the_next(cohort, question):
+    ask = getattr(fc.fit(*cohort), question)
+    before = ask().coef.copy()
+    edited = ask().coef
+    edited.iloc[0] = 99.0
+    assert ask().coef.equals(before)
