@@ -3,11 +3,11 @@
 import numpy as np
 
 from firth_core.progress import advance
-from firth_core.regression.binomial import Binomial
+from firth_core.regression.binomial import Binomial, row_terms
 from firth_core.regression.conditional.cumulants import Block, Skewness
 from firth_core.regression.conditional.one_case import Deviations, OneCaseSets
 from firth_core.regression.firth import Firth
-from firth_core.regression.matrices import factorized
+from firth_core.regression.matrices import factorized, invert
 from firth_core.regression.objective import Evaluation, Objective, RowState
 from firth_core.regression.rows import CACHE_SIZED, Rows
 from firth_core.types import Flags, Floats
@@ -70,7 +70,8 @@ class PenalizedConditional(Objective):
         return self._guide.third_derivative(theta, directions)
 
     def row_state(self, theta: Floats) -> RowState:
-        return self._guide.row_state(theta)
+        covariance = invert(self.information(theta))
+        return RowState(covariance, row_terms(self.rows, theta)[2], self.rows.quadratic(covariance))
 
     def sides(self, predictors: Floats) -> Floats:
         """The penalty can hold a control above its case, and short of where their pair weighs most."""

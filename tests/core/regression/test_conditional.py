@@ -304,3 +304,13 @@ def test_maximum_likelihood_is_reached_where_the_sets_are_all_but_separated():
 def test_strata_may_be_a_table_of_one_column():
     X, y, strata = study(0)
     assert_allclose(fc.fit(X, y, strata=pd.DataFrame(strata)).coef, fc.fit(X, y, strata=strata).coef)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_several_far_values_in_one_set_do_not_hide_the_effect_of_the_rest(seed):
+    random, strata = np.random.default_rng(seed), np.arange(60) // 10
+    x = random.normal(100, 15, 60).round()
+    y = (0.15 * x + random.gumbel(size=60)).reshape(6, 10).argsort().argsort().ravel() >= 5
+    x[np.flatnonzero(y)[:4]] = 2000
+    best = max(penalized(x[:, None], y, strata, b) for b in np.geomspace([1e-4], [1], 30))
+    assert fc.fit(x, y, strata=strata).penalized_loglik > best
