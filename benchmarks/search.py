@@ -12,7 +12,7 @@ from tests.reference import clinics, forced, matched
 
 COUNTS = {"registry": 4000, "sparse_table": 1000, "uneven_counts": 100, "overlapping": 100}
 COUNTS |= dict.fromkeys(("few_events", "laboratory", "sites", "zero_cell"), 30)
-COUNTS |= {"one_predictor": 400, "few_sets": 160, "case_control": 80, "centres": 16}
+COUNTS |= {"one_predictor": 400, "few_sets": 160, "case_control": 80, "centres": 16, "far_values": 80}
 
 
 def verdict(kind, seed):

@@ -79,7 +79,7 @@ class Estimate:
         """Of other branches of the profiles. A rugged table can have some that no probe reaches."""
         if self.rugged and self.objective.rows.n <= FEW_ROWS:
             return MOST_EVIDENCE
-        return min(len(self.modes.value) - 1, MOST_EVIDENCE)
+        return min(len(self.modes.value) - 1 + self.objective.unseen_directions, MOST_EVIDENCE)
 
     @cached_property
     def nearby(self) -> Objective:
@@ -119,7 +119,7 @@ def global_maximum(local: Estimate, constant: Floats | None) -> Estimate:
     objective, to_coef = local.objective, local.to_coef
     if not len(unproved(local.modes.checked())):
         return local
-    found = rivals(objective, local.modes, None, _EFFORT)
+    found = rivals(objective, local.modes, None, _EFFORT, evidence=objective.unseen_directions)
     if not found.has_others:
         return replace(local, rugged=True) if found.rugged else local
     modes = maximize(objective, found.maxima.theta[:_MOST_MODES], exact=True)

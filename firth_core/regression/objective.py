@@ -56,6 +56,8 @@ class Objective(ABC):
         """After this many steps, slow members get the exact Hessian at any price."""
         self.cost = 1.0
         """Of an evaluation, as a multiple of Firth's on the same rows. It rations the search's starts."""
+        self.unseen_directions = 0.0
+        """Doubtful directions that `row_state` may not show. They count toward random starts."""
 
     @abstractmethod
     def evaluate(self, theta: Floats, exact: bool = False) -> Evaluation:

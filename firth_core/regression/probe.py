@@ -90,7 +90,7 @@ def _doubt(objective: Objective, found: Maxima, constraints: Floats | None, memb
     if constraints is None:  # the rows that the penalty holds fall on either side of 2 by chance
         held = np.vecdot(leverages, unexplained > _LARGE_VARIANCE)
         directions = np.where(held > _MOSTLY_PENALTY * rows.k, held, directions)
-    excess = np.vecdot((variances - CONCAVE_VARIANCE) * doubtful, rows.totals)
+    excess = np.vecdot((variances - CONCAVE_VARIANCE) * doubtful, np.maximum(rows.totals, 1.0))
     directions *= (excess > _SLIGHT_EXCESS) | (directions > _SLIGHT_LEVERAGE)
     order = np.argsort(-directions)[: np.count_nonzero(directions)]
     fields = members, directions, covariance, weights, predictors, variances, free, candidates

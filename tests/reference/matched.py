@@ -5,10 +5,12 @@
 
 import numpy as np
 
-KINDS = ("one_predictor", "few_sets", "case_control", "centres")
+KINDS = ("one_predictor", "few_sets", "case_control", "centres", "far_values")
 
 
 def problem(kind, seed):
+    if kind == "far_values":
+        return _far_values(np.random.default_rng([KINDS.index(kind), seed]))
     for attempt in range(100):
         random = np.random.default_rng([KINDS.index(kind), seed, attempt])
         sizes, cases, terms = _layout(kind, random)
@@ -20,6 +22,16 @@ def problem(kind, seed):
         if np.linalg.matrix_rank(np.diff(X, axis=0)[np.diff(strata) == 0]) == terms:
             return X, (rank < cases[strata]).astype(float), strata
     raise RuntimeError("No usable problem.")
+
+
+def _far_values(random):
+    """Half of each set are cases, and up to five of the first set's have a value far above the rest."""
+    size, count = [(4, 12), (6, 6), (10, 6), (20, 3)][random.integers(4)]
+    X = np.c_[random.normal(100, 15, size * count).round(), random.random(size * count) < 0.3]
+    liability = X @ [random.choice([0.07, 0.15]), 0.5] + random.gumbel(size=len(X))
+    y = liability.reshape(count, size).argsort().argsort().ravel() >= size / 2
+    X[np.flatnonzero(y[:size])[: random.integers(2, 6)], 0] = random.choice([300, 500, 999, 2000])
+    return X, y.astype(float), np.arange(count).repeat(size)
 
 
 def _layout(kind, random):
