@@ -13,7 +13,7 @@ from firth_core.regression.rows import CACHE_SIZED, Rows
 from firth_core.types import Flags, Floats
 
 _CHEAP_DIFFERENCES = 2_000  # members times rows times terms, up to which a step saved repays them
-_UNSEEN_DIRECTIONS, _CHEAP_SEARCH = 1.5, 10_000  # assumed up to the cost of this many binomial rows
+_UNSEEN_DIRECTIONS, _CHEAP_SEARCH = 1.5, 40_000  # assumed up to the cost of this many binomial rows
 _DIFFERENCE = 1e-5  # standard errors
 _LONGEST_DIFFERENCE = 1e-3  # in any log odds
 _LEAST_INFORMATION = 1e-13  # in any direction, as a share of the most

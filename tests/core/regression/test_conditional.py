@@ -309,3 +309,9 @@ def test_strata_may_be_a_table_of_one_column():
 def test_several_far_values_in_one_set_do_not_hide_the_effect_of_the_rest(seed):
     X, y, strata = matched.problem("far_values", seed)
     assert fc.fit(X, y, strata=strata).penalized_loglik > penalized(X, y, strata, np.array([0.1, 0.5]))
+
+
+def test_a_limit_within_centres_lies_on_a_branch_that_no_probe_reaches():
+    """The value is that of the forced search."""
+    X, y, strata = matched.problem("centres", 1400013)
+    assert fc.fit(X, y, strata=strata).summary().loc["x1", "ci_upper"] == pytest.approx(0.254011, abs=2e-6)
