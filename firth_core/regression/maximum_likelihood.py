@@ -15,7 +15,7 @@ from firth_core.regression.newton import maximize
 from firth_core.regression.objective import Objective
 from firth_core.regression.paths import IterationPath
 from firth_core.regression.problem import Problem
-from firth_core.regression.rows import Rows
+from firth_core.regression.rows import SAFE_REACH, Rows
 from firth_core.regression.tables import standard_errors, summary_table, wald_results
 from firth_core.types import Floats
 
@@ -64,15 +64,16 @@ def shortfalls(estimate: Estimate, starts: Floats, constraints: Floats, toleranc
     """How far the ordinary log-likelihood stays below its supremum, under each start's constraints."""
     likelihood = estimate.objective.unpenalized
     top = maximize(likelihood, estimate.theta[None], tolerance=tolerance).checked()
+    shift = top.theta - estimate.theta
     # Under separation each fit would creep toward infinity, so it may start as far out as the free one ended.
-    farther, held = starts + (top.theta - estimate.theta), np.matvec(constraints, starts)
-    for covariance in invert(likelihood.information(top.theta)), estimate.covariance:  # the last for rounding
-        farther = projected(farther, constraints, held, covariance)
-    before, after = likelihood.value(np.concatenate([starts, farther])).reshape(2, -1)
-    starts = np.where((after > before)[:, None], farther, starts)
-    return np.maximum(
-        top.value - maximize(likelihood, starts, constraints, tolerance=tolerance).checked().value, 0.0
-    )
+    if likelihood.rows.reach(shift)[0] > SAFE_REACH:
+        held = np.matvec(constraints, starts)
+        farther = projected(starts + shift, constraints, held, invert(likelihood.information(top.theta)))
+        farther = projected(farther, constraints, held, estimate.covariance)  # to mend its rounding error
+        before, after = likelihood.value(np.concatenate([starts, farther])).reshape(2, -1)
+        starts = np.where((after > before)[:, None], farther, starts)
+    found = maximize(likelihood, starts, constraints, tolerance=tolerance).checked()
+    return np.maximum(top.value - found.value, 0.0)
 
 
 def fit_to_overlap(problem: Problem, estimate: Estimate, cone: Cone) -> Limit:

@@ -27,16 +27,13 @@ class OneCaseSets:
     def __init__(self, block: Block) -> None:
         """Each set's first row is its case."""
         self._design = np.ascontiguousarray((block.design - block.design[:, :1]).T)
-        self._log_counts = (
-            np.log(block.cases + block.controls) + block.offset - block.offset[:, :1]
-        ).T.copy()
+        offset = np.log(block.cases + block.controls) + block.offset - block.offset[:, :1]
+        self._offset = np.ascontiguousarray(offset.T)
         self.size = self.cost = self._design.size
 
     def cumulants(self, theta: Floats, skewness: bool) -> tuple[Cumulants, Deviations]:
         members, k = theta.shape
-        eta = (theta @ self._design.reshape(k, -1)).reshape(
-            members, *self._log_counts.shape
-        ) + self._log_counts
+        eta = (theta @ self._design.reshape(k, -1)).reshape(members, *self._offset.shape) + self._offset
         highest = eta.max(axis=1, keepdims=True)
         chances = np.exp(eta - highest)
         total = chances.sum(axis=1, keepdims=True)
